@@ -1,0 +1,1 @@
+"""Runs token sequences through a model, computing each shared prefix once."""

@@ -1,0 +1,90 @@
+"""Tokenises a question or a step in one format, keeping the caller's text as plain text."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from tokenizers import Tokenizer
+from transformers import PreTrainedTokenizerFast
+
+from stepvote_backend.errors import StartError
+from stepvote_backend.inputs.formats import NUMBER, TEXT, Format
+
+_LOOKS_SPECIAL = re.compile(r"<[|\w]+>")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A step's tokens, and the offsets among them at which the model is read."""
+
+    tokens: list[int]
+    reads: list[int]
+
+
+class Encoder:
+    """A candidate's input is `prompt(question)` followed by `step(…).tokens` for each step."""
+
+    def __init__(self, format: Format, tokenizer: PreTrainedTokenizerFast) -> None:
+        self.format = format
+        self._plain = _without_special_tokens(tokenizer)
+        special = tokenizer.get_added_vocab()
+        layout = format.layout(tokenizer)
+        self._prompt = _parse(layout.prompt, special)
+        self._step = _parse(layout.step, special)
+        self._first_step = _parse(layout.first_step or layout.step, special)
+        self._separator = self._encode(format.separator)
+        self._anchor_length = len(self._encode(format.anchor))
+        self.labels = [self._encode(label)[-1] for label in format.labels]
+
+    def prompt(self, question: str) -> list[int]:
+        text = self._clean(question)
+        tokens: list[int] = []
+        for part in self._prompt:
+            tokens += [part] if isinstance(part, int) else self._encode(part.replace(TEXT, text))
+        return tokens
+
+    def step(self, step: str, number: int, first: bool) -> Piece:
+        """Encodes step `number` (from 1), which is `first` when it follows the prompt."""
+        text = self._clean(step)
+        tokens: list[int] = []
+        for line in text.split("\n") if self.format.by_line else [text]:
+            for part in self._first_step if first else self._step:
+                if isinstance(part, int):
+                    tokens.append(part)
+                else:
+                    filled = part.replace(NUMBER, str(number)).replace(TEXT, line)
+                    tokens += self._encode(self.format.anchor + filled)[self._anchor_length :]
+            tokens += self._separator
+        return Piece(tokens, self.format.reading.offsets(tokens, self.labels))
+
+    def score(self, piece: Piece, logits: list[list[float]]) -> float:
+        """The score of a step, from the head's logits at each of its reads."""
+        return self.format.reading.score(logits, piece.tokens, self.labels)
+
+    def _clean(self, text: str) -> str:
+        text = text.strip()
+        return re.sub(self.format.remove, "", text) if self.format.remove else text
+
+    def _encode(self, text: str) -> list[int]:
+        # Only the batch call releases the interpreter lock, which the engine's thread needs.
+        [encoding] = self._plain.encode_batch_fast([text], add_special_tokens=False)
+        return list(encoding.ids)
+
+
+def _without_special_tokens(tokenizer: PreTrainedTokenizerFast) -> Tokenizer:
+    """A copy that no text can make emit a special token, and that never truncates."""
+    spec = json.loads(tokenizer.backend_tokenizer.to_str())
+    spec.update(added_tokens=[], truncation=None, padding=None)
+    return Tokenizer.from_str(json.dumps(spec))
+
+
+def _parse(template: str, special: dict[str, int]) -> list[str | int]:
+    """Splits a template into runs of text and the ids of the special tokens between them."""
+    for token in _LOOKS_SPECIAL.findall(template):
+        if token not in special:
+            raise StartError(
+                f"This format needs the token {token}, which the model lacks. Check --format."
+            )
+    longest_first = sorted(special, key=len, reverse=True)
+    parts = re.split(f"({'|'.join(map(re.escape, longest_first))})", template)
+    return [special.get(part, part) for part in parts if part]

@@ -1,0 +1,102 @@
+"""Works out what a model is, and which format it reads, before its weights are downloaded."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from transformers import AutoConfig, PreTrainedConfig
+
+from stepvote_backend.console import say
+from stepvote_backend.engine.decoder import ARCHITECTURES
+from stepvote_backend.errors import StartError
+from stepvote_backend.inputs.formats import FORMATS
+from stepvote_backend.models.hub import Source
+
+ALIASES = {
+    "starter": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "versaprm": "UW-Madison-Lee-Lab/VersaPRM",
+}
+
+_FORMAT_BY_ARCHITECTURE = {"Qwen2ForProcessRewardModel": "qwen", "Qwen2ForPrmModel": "skywork"}
+_FORMAT_BY_NAME = {
+    r"skywork.*prm": "skywork",
+    r"math-shepherd-mistral.*prm": "math-shepherd",
+    r"llama3\.1-8b-prm-(deepseek|mistral)-data": "rlhflow",
+    r"qwen2\.5-math-.*-instruct-prm-0\.2": "trl-paragraphs",
+    r"versaprm|\b(llama|qwen)-prm800k": "versaprm",
+}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    format: str
+    config: PreTrainedConfig
+    base: Source
+    adapter: Source | None
+
+
+def describe(model: str, format: str | None) -> Checkpoint:
+    """`model` is an alias, a Hub name or a folder, of whole weights or of a PEFT adapter."""
+    base = source = Source.find(ALIASES.get(model, model))
+    adapter = None
+    if adapter_config := source.read("adapter_config.json"):
+        adapter, base = source, _base_of(source, adapter_config.get("base_model_name_or_path"))
+    config = _config(base)
+
+    short_name = source.folder.name if source.is_local else source.name.rpartition("/")[2]
+    alias = next((alias for alias, name in ALIASES.items() if name == source.name), None)
+    format = format or alias or _recognise([short_name, Path(base.name).name], config)
+    return Checkpoint(alias or short_name, format or _assume(source, config), config, base, adapter)
+
+
+def _base_of(adapter: Source, name: str | None) -> Source:
+    where = f"base_model_name_or_path in the adapter_config.json of {adapter.name}"
+    if not name:
+        raise StartError(f"Set {where}.")
+    try:
+        return Source.find(name)
+    except StartError as error:
+        raise StartError(f"{error}\nThat name is the {where}.") from None
+
+
+def _config(source: Source) -> PreTrainedConfig:
+    fields = source.read("config.json")
+    if fields is None:
+        raise StartError(f"{source.name} holds no model: it has no config.json.")
+    if fields.get("model_type") not in ARCHITECTURES or fields.get("hidden_act", "silu") != "silu":
+        raise StartError(
+            f"{source.name} is a {fields.get('model_type')} model, "
+            f"and the engine runs these: {', '.join(ARCHITECTURES)}."
+        )
+    if fields.get("quantization_config"):
+        raise StartError(f"{source.name} is quantised. Pass the original weights as --model.")
+    config: PreTrainedConfig = AutoConfig.from_pretrained(source.folder, trust_remote_code=False)
+    return config
+
+
+def _recognise(names: list[str], config: PreTrainedConfig) -> str | None:
+    for architecture in config.architectures or []:
+        if architecture in _FORMAT_BY_ARCHITECTURE:
+            return _FORMAT_BY_ARCHITECTURE[architecture]
+    for name in names:
+        for pattern, format in _FORMAT_BY_NAME.items():
+            if re.search(pattern, name, re.IGNORECASE):
+                return format
+    return None
+
+
+def _assume(source: Source, config: PreTrainedConfig) -> str:
+    """A language model in a folder is taken for one trained on VersaPRM's recipe."""
+    choices = ", ".join(FORMATS)
+    is_language_model = all(name.endswith("ForCausalLM") for name in config.architectures or [])
+    if not (source.is_local and is_language_model):
+        raise StartError(
+            f"Cannot tell which input format {source.name} was trained on. "
+            f"Pass --format with one of: {choices}."
+        )
+    say(
+        f"{source.name} does not name its format, so it is read as VersaPRM's. "
+        f"If it was trained on another, pass --format with one of: {choices}."
+    )
+    return "versaprm"

@@ -1,0 +1,101 @@
+"""From the operator's settings to a scorer that is ready."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from huggingface_hub.utils.tqdm import enable_progress_bars
+from transformers.utils import logging as transformers_logging
+
+from stepvote_backend.console import say
+from stepvote_backend.engine.cache import PrefixCache
+from stepvote_backend.engine.decoder import Decoder
+from stepvote_backend.engine.engine import Engine
+from stepvote_backend.errors import StartError
+from stepvote_backend.inputs.encoder import Encoder
+from stepvote_backend.inputs.formats import FORMATS
+from stepvote_backend.models.checkpoint import describe
+from stepvote_backend.models.memory import GB, Device, best_device, cache_capacity, context_of
+from stepvote_backend.models.weights import head_of, load_model, load_tokenizer
+from stepvote_backend.scorer import Scorer
+from stepvote_backend.settings import Settings
+from stepvote_backend.wire import Call
+
+# 8B parameters, one context of keys and values, and working memory.
+VERSAPRM_BYTES_IN_BF16 = 21 * GB
+
+
+@dataclass(frozen=True)
+class Served:
+    name: str
+    device: str
+    scorer: Scorer
+
+
+def load(settings: Settings, device: Device | None = None) -> Served:
+    """Raises `StartError` for every failure."""
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    # That also hid the progress of downloads.
+    enable_progress_bars()
+    device = device or best_device()
+    if settings.format and not settings.model:
+        raise StartError("--format describes a model: pass --model too.")
+    model = settings.model or default_model(device)
+    try:
+        return _load(model, settings, device)
+    except StartError as error:
+        if settings.model is None and model == "versaprm":
+            raise StartError(f"{error}\nTo try stepvote without it: --model starter") from None
+        raise
+    except (torch.OutOfMemoryError, MemoryError):
+        raise StartError(
+            f"{model} does not fit: memory ran out while it was loading. "
+            "Free some, or pass a smaller --model."
+        ) from None
+    except Exception as error:
+        # Damaged files surface as any of a dozen exception types, from four libraries.
+        cause = str(error).strip().partition("\n")[0]
+        raise StartError(
+            f"Cannot load {model}: {type(error).__name__}: {cause}\n"
+            "Check that its files are complete, and that --format suits it."
+        ) from None
+
+
+def default_model(device: Device) -> str:
+    needed = VERSAPRM_BYTES_IN_BF16 * device.dtype.itemsize // 2
+    if device.type != "cuda":
+        say("No CUDA GPU was found, so the model is the starter, which is no PRM.")
+        return "starter"
+    if device.free_bytes < needed:
+        say(
+            f"VersaPRM needs {needed / GB:.0f} GB of GPU memory and "
+            f"{device.free_bytes / GB:.1f} GB is free, so the model is the starter, which is no PRM."
+        )
+        return "starter"
+    say("The GPU has room for VersaPRM, so that is the model.")
+    return "versaprm"
+
+
+def build_scorer(
+    model: Any, encoder: Encoder, capacity: int, pass_tokens: int, max_tokens: int
+) -> Scorer:
+    """Puts a Transformers model behind the engine."""
+    context = context_of(model.config)
+    head = head_of(model, encoder.format.head, encoder.labels)
+    decoder = Decoder(model.model, head, context, capacity)
+    return Scorer(encoder, Engine(decoder, PrefixCache(capacity), pass_tokens), context, max_tokens)
+
+
+def _load(model: str, settings: Settings, device: Device) -> Served:
+    checkpoint = describe(model, settings.format)
+    capacity = cache_capacity(checkpoint.name, checkpoint.config, device)
+    encoder = Encoder(FORMATS[checkpoint.format], load_tokenizer(checkpoint))
+    say(f"Loading {checkpoint.name} on {device.type}, in the {checkpoint.format} format.")
+    scorer = build_scorer(
+        load_model(checkpoint, device), encoder, capacity, device.pass_tokens, settings.max_tokens
+    )
+    # Proves that the model runs, and spares the first caller the device's own start-up.
+    replace(scorer, max_tokens=scorer.context).score(Call(question="1 + 1?", candidates=[["2"]]))
+    scorer.engine.cache.clear()
+    return Served(checkpoint.name, device.type, scorer)

@@ -1,0 +1,58 @@
+"""Chooses the device, and sizes the engine to the memory that it has."""
+
+from dataclasses import dataclass
+
+import psutil
+import torch
+from transformers import PreTrainedConfig
+
+from stepvote_backend.errors import StartError
+
+GB = 10**9
+# Llama 3.1 declares 131,072 tokens, whose keys and values alone would fill 17 GB.
+MAX_CONTEXT = 16_384
+
+
+@dataclass(frozen=True)
+class Device:
+    type: str
+    dtype: torch.dtype
+    free_bytes: int
+    pass_tokens: int
+    """Enough to keep the matrix units busy, and few enough that a deadline is noticed soon."""
+    working_bytes: int
+    max_cache_bytes: int
+
+
+def best_device() -> Device:
+    if not torch.cuda.is_available():
+        return Device("cpu", torch.float32, psutil.virtual_memory().available, 512, GB // 4, GB)
+    has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    dtype = torch.bfloat16 if has_bf16 else torch.float32
+    return Device("cuda", dtype, torch.cuda.mem_get_info()[0], 4096, 2 * GB, 16 * GB)
+
+
+def context_of(config: PreTrainedConfig) -> int:
+    # Inside one sliding window, windowed attention and full attention are the same.
+    sliding_window = getattr(config, "sliding_window", None) or MAX_CONTEXT
+    return int(min(config.max_position_embeddings, sliding_window, MAX_CONTEXT))
+
+
+def cache_capacity(name: str, config: PreTrainedConfig, device: Device) -> int:
+    """How many tokens to keep keys and values for: one context, and more if memory is spare."""
+    hidden, layers = config.hidden_size, config.num_hidden_layers
+    width = getattr(config, "head_dim", None) or hidden // config.num_attention_heads
+    heads = config.num_attention_heads + config.num_key_value_heads
+    per_layer = hidden * (2 * heads * width + 3 * config.intermediate_size)
+    weights = (layers * per_layer + 2 * config.vocab_size * hidden) * device.dtype.itemsize
+    per_token = layers * 2 * config.num_key_value_heads * width * device.dtype.itemsize
+
+    needed = weights + context_of(config) * per_token + device.working_bytes
+    if needed > device.free_bytes:
+        memory = "GPU memory" if device.type == "cuda" else "memory"
+        raise StartError(
+            f"{name} does not fit: it needs {needed / GB:.1f} GB of {memory}, and "
+            f"{device.free_bytes / GB:.1f} GB is free. Free some, or pass a smaller --model."
+        )
+    spare = min((device.free_bytes - needed) // 2, device.max_cache_bytes)
+    return int(context_of(config) + min(spare // per_token, 2**17))

@@ -1,0 +1,101 @@
+"""The part of Triton's HTTP protocol that the Worker uses, for systems where Triton cannot run."""
+
+import asyncio
+import hmac
+import socket
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Literal
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+from pydantic import BaseModel
+
+from stepvote_backend.console import announce
+from stepvote_backend.errors import CallError
+from stepvote_backend.models.loading import Served, load
+from stepvote_backend.scheduler import MAX_ACTIVE_CALLS, Scheduler
+from stepvote_backend.settings import Settings
+from stepvote_backend.wire import MAX_BYTES, Reply, parse
+
+# As many again may wait as in Triton, whose queue stands in front of the scheduler.
+MAX_CALLS = 2 * MAX_ACTIVE_CALLS
+
+
+class _Input(BaseModel):
+    name: Literal["request"]
+    shape: tuple[Literal[1], Literal[1]]
+    datatype: Literal["BYTES"]
+    data: tuple[str]
+
+
+class _Inference(BaseModel):
+    inputs: tuple[_Input]
+
+
+def serve(settings: Settings, listener: socket.socket, token: str) -> None:
+    """Serves until the process ends."""
+    asyncio.run(_serve(load(settings), listener, token))
+
+
+async def _serve(served: Served, listener: socket.socket, token: str) -> None:
+    app = web.Application(middlewares=[_guard(token)], client_max_size=MAX_BYTES)
+    app.router.add_post("/v2/models/prm/infer", _Model(Scheduler(served.scorer)).infer)
+    for path in ("/v2/health/live", "/v2/health/ready", "/v2/models/prm/ready"):
+        app.router.add_get(path, _ready)
+    runner = web.AppRunner(app, access_log=None, handler_cancellation=True)
+    await runner.setup()
+    await web.SockSite(runner, listener, backlog=1024).start()
+    host, port = listener.getsockname()[:2]
+    announce(host, port, served.name, served.device)
+    await asyncio.Event().wait()
+
+
+def _guard(token: str) -> Middleware:
+    """Checks the secret, and gives every error Triton's shape."""
+    expected = f"Bearer {token}".encode()
+
+    @web.middleware
+    async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+        given = request.headers.get("Authorization", "").encode(errors="replace")
+        if not hmac.compare_digest(given, expected):
+            return web.json_response({"error": "This API is restricted"}, status=403)
+        try:
+            return await handler(request)
+        except CallError as error:
+            return web.json_response({"error": str(error)}, status=error.status)
+        except web.HTTPException as error:
+            return web.json_response({"error": error.reason}, status=error.status)
+
+    return guard
+
+
+async def _ready(_: web.Request) -> web.Response:
+    return web.Response()
+
+
+class _Model:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._tokenisers = ThreadPoolExecutor(max_workers=2)
+        self._calls = 0
+
+    async def infer(self, request: web.Request) -> web.Response:
+        arrived = time.monotonic()
+        if self._calls >= MAX_CALLS:
+            raise CallError("queue_full", "Exceeds maximum queue size")
+        self._calls += 1
+        try:
+            [tensor] = parse(_Inference, await request.read()).inputs
+            reply = await self._score(tensor.data[0], arrived)
+        finally:
+            self._calls -= 1
+        output = {"name": "response", "shape": [1, 1], "datatype": "BYTES"}
+        outputs = [{**output, "data": [reply.model_dump_json()]}]
+        return web.json_response({"model_name": "prm", "model_version": "1", "outputs": outputs})
+
+    async def _score(self, body: str, arrived: float) -> Reply:
+        """A client that disconnects cancels this, and so the future, which drops the work."""
+        outcome: Future[Reply] = Future()
+        self._tokenisers.submit(self._scheduler.submit, body, arrived, outcome)
+        return await asyncio.wrap_future(outcome)

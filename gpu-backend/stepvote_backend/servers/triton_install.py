@@ -1,0 +1,62 @@
+"""Finds a Triton server that can run this environment's Python."""
+
+import importlib.util
+import os
+import sys
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+from stepvote_backend.errors import StartError
+
+_NVIDIA_IMAGE = Path("/opt/tritonserver")
+
+
+@dataclass(frozen=True)
+class Install:
+    binary: Path
+    backends: Path
+    environment: dict[str, str]
+
+
+def find_install(scratch: Path) -> Install:
+    """The server in NVIDIA's PyTriton wheel, or else the one in NVIDIA's Docker image."""
+    # The Python backend adopts the environment whose interpreter comes first on the PATH.
+    environment = _prepend("PATH", Path(sys.executable).parent)
+    wheel = importlib.util.find_spec("pytriton")
+    if wheel and wheel.origin:
+        root = Path(wheel.origin).parent / "tritonserver"
+        environment |= _prepend("LD_LIBRARY_PATH", _libpython_folder())
+        return Install(root / "bin/tritonserver", _link_backend(root, scratch), environment)
+    if _NVIDIA_IMAGE.is_dir():
+        return Install(_NVIDIA_IMAGE / "bin/tritonserver", _NVIDIA_IMAGE / "backends", environment)
+    raise StartError(
+        "Triton is not installed. It needs Linux, Python 3.11 or 3.12, and "
+        "requirements/triton.txt. Elsewhere, use the Dockerfile or the embedded server (`serve`)."
+    )
+
+
+def _link_backend(root: Path, scratch: Path) -> Path:
+    """The wheel keeps a stub for each Python version apart from the backend that looks for it."""
+    backend = scratch / "backends/python"
+    backend.mkdir(parents=True)
+    stubs = root / "python_backend_stubs" / sysconfig.get_python_version()
+    for file in [*(root / "backends/python").iterdir(), *stubs.iterdir()]:
+        (backend / file.name).symlink_to(file)
+    return backend.parent
+
+
+def _libpython_folder() -> Path:
+    version = sysconfig.get_python_version()
+    library = f"libpython{version}.so.1.0"
+    for folder in (Path(sysconfig.get_config_var("LIBDIR")), Path(sys.base_prefix, "lib")):
+        if (folder / library).exists():
+            return folder
+    raise StartError(
+        f"Triton needs {library}, which this Python lacks. Install it (Debian and Ubuntu: "
+        f"apt install libpython{version}), or use a Python built with --enable-shared."
+    )
+
+
+def _prepend(variable: str, folder: Path) -> dict[str, str]:
+    return {variable: os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))}

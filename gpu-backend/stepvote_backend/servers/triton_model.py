@@ -1,0 +1,64 @@
+"""The `prm` model, which runs inside Triton's Python backend."""
+
+import json
+import os
+import sys
+import time
+from concurrent.futures import Future
+from functools import partial
+from threading import Semaphore
+from typing import Any
+
+import numpy as np
+import triton_python_backend_utils as pb_utils
+
+from stepvote_backend.errors import CallError, StartError
+from stepvote_backend.models.loading import load
+from stepvote_backend.scheduler import MAX_ACTIVE_CALLS, Scheduler
+from stepvote_backend.servers.triton import LAUNCH_VARIABLE, Launch
+from stepvote_backend.wire import Reply
+
+# By name, because Triton fills in its utilities only after it has imported this module.
+_CODES = {400: "INVALID_ARG", 500: "INTERNAL", 503: "UNAVAILABLE"}
+
+
+class TritonPythonModel:
+    def initialize(self, args: dict[str, str]) -> None:
+        launch = Launch.model_validate_json(os.environ[LAUNCH_VARIABLE])
+        # Triton's own stderr is held back during the start; progress must reach the operator.
+        os.dup2(launch.stderr, sys.stderr.fileno())
+        try:
+            served = load(launch.settings)
+        except StartError as error:
+            launch.report.write_text(json.dumps({"error": str(error)}))
+            raise
+        launch.report.write_text(json.dumps({"name": served.name, "device": served.device}))
+        self._scheduler = Scheduler(served.scorer)
+        self._places = Semaphore(MAX_ACTIVE_CALLS)
+
+    def execute(self, requests: list[Any]) -> None:
+        """Hands the calls to the scheduler, and answers each as soon as it is scored.
+
+        Returning early lets the next batch join the running one. While the scheduler is full
+        this blocks, and calls wait in Triton's bounded queue.
+        """
+        arrived = time.monotonic()
+        for request in requests:
+            self._places.acquire()
+            outcome: Future[Reply] = Future()
+            outcome.add_done_callback(partial(self._respond, request.get_response_sender()))
+            bodies = pb_utils.get_input_tensor_by_name(request, "request").as_numpy()
+            if bodies.size == 1:
+                self._scheduler.submit(bodies.item(), arrived, outcome)
+            else:
+                outcome.set_exception(CallError("bad_request", "the shape must be [1, 1]"))
+
+    def _respond(self, sender: Any, outcome: Future[Reply]) -> None:
+        self._places.release()
+        try:
+            body = np.array([[outcome.result().model_dump_json().encode()]], dtype=object)
+            response = pb_utils.InferenceResponse([pb_utils.Tensor("response", body)])
+        except CallError as error:
+            code = getattr(pb_utils.TritonError, _CODES[error.status])
+            response = pb_utils.InferenceResponse(error=pb_utils.TritonError(str(error), code))
+        sender.send(response, flags=pb_utils.TRITONSERVER_RESPONSE_COMPLETE_FINAL)

@@ -1,0 +1,47 @@
+"""The JSON that travels inside Triton's `request` and `response` tensors."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from stepvote_backend.errors import CallError
+
+MAX_BYTES = 32 * 2**20
+
+
+class Call(BaseModel):
+    """A question and the candidates to score against it."""
+
+    model_config = ConfigDict(strict=True)
+
+    question: str
+    history: list[str] = []
+    candidates: Annotated[
+        list[Annotated[list[str], Field(min_length=1, max_length=1024)]],
+        Field(min_length=1, max_length=1024),
+    ]
+    timeout_ms: Annotated[float, Field(allow_inf_nan=False)] = 30_000
+    cache_scope: str | None = None
+
+
+class Reply(BaseModel):
+    """One score per step, and what it took to get them."""
+
+    scores: list[list[float]]
+    tokens: int
+    windowed: list[int]
+    dropped_turns: int
+
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+def parse(schema: type[Schema], body: bytes | str) -> Schema:
+    if len(body) > MAX_BYTES:
+        raise CallError("bad_request", f"the call is over {MAX_BYTES} bytes")
+    try:
+        return schema.model_validate_json(body)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        path = ".".join(map(str, first["loc"])) or "body"
+        raise CallError("bad_request", f"{path}: {first['msg']}") from None
