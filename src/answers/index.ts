@@ -1,37 +1,76 @@
+import { concludedChoice, readChoice, statedChoice } from './finding/choice';
+import { withoutFences, withShortFencesInline } from './finding/code';
+import { concludedAnswer } from './finding/conclusion';
+import { isShortAnswer, isValue, leadingPhrase } from './finding/phrase';
+import { sentencesOf } from './finding/sentences';
+import { lastStated } from './finding/stated';
+import { mathKey } from './keys/math';
+import { textKey } from './keys/text';
+
+export { afterThinking } from './finding/thinking';
+
+/** How answers are found and compared. */
 export interface Reading {
   format: 'math' | 'text' | 'exact' | 'choice';
-  /** Only with `choice`: the texts of options A, B, … */
+  /** Only with `choice`: the texts of options A, B, …, 26 at most. */
   options?: readonly string[];
 }
 
-export function afterThinking(text: string): string | null {
-  const close = text.lastIndexOf('</think>');
-  if (close >= 0) return text.slice(close + '</think>'.length);
-  return text.includes('<think>') ? null : text;
-}
+/** A tool call or other data. Words inside its strings are not the reply's own. */
+const DATA = /^\s*[[{<](?!answer>)/;
+const MAX_BARE_REPLY = 400;
 
-export function statedAnswer(text: string, reading: Reading): string | null {
-  const box = text.lastIndexOf('\\boxed{');
-  if (box >= 0) {
-    const start = box + '\\boxed{'.length;
-    for (let depth = 1, end = start; end < text.length; end++) {
-      if (text[end] === '{') depth++;
-      if (text[end] === '}' && --depth === 0) return readAnswer(text.slice(start, end), reading);
-    }
+/**
+ * The short final answer that a text explicitly states outside code fences; for `choice`, the
+ * capital letter. A reply that is nothing but a number, a formula or an option states it too.
+ */
+export function statedAnswer(text: string, { format, options = [] }: Reading): string | null {
+  if (format === 'exact' && DATA.test(text)) return null;
+  const prose = withoutFences(text);
+  if (format === 'choice') {
+    const isBare = prose.length <= MAX_BARE_REPLY && !prose.trim().includes('\n');
+    return statedChoice(prose, options) ?? (isBare ? readChoice(prose, options) : null);
   }
-  const stated = /answer(?: is|:) ([^\n]{1,80}?)\.?$/i.exec(text.trimEnd().slice(-200));
-  return stated ? readAnswer(stated[1]!, reading) : null;
+  const stated = lastStated(prose);
+  if (stated !== null) return stated;
+  const bare = bareReply(prose);
+  if (bare === null || !isValue(bare)) return null;
+  return format === 'exact' ? text.trim() : bare;
 }
 
+/**
+ * The stated answer, or else what a reader who knows that there is one would take for it: a short
+ * reply, or the one result of a finished conclusion. For `exact`, the whole text.
+ */
 export function findAnswer(text: string, reading: Reading): string | null {
-  return statedAnswer(text, reading) ?? (reading.format === 'exact' ? text.trim() || null : null);
+  const stated = statedAnswer(text, reading);
+  if (stated !== null) return stated;
+  if (reading.format === 'exact') return text.trim() || null;
+
+  const prose = withShortFencesInline(text);
+  if (reading.format === 'choice') return concludedChoice(prose, reading.options ?? []);
+  return (prose === text ? null : lastStated(prose)) ?? concludedAnswer(prose) ?? bareReply(prose);
 }
 
-export function readAnswer(answer: string, reading: Reading): string | null {
-  if (reading.format !== 'choice') return answer.trim() || null;
-  return /\b[A-Z]\b/.exec(answer.toUpperCase())?.[0] ?? null;
+/** A bare answer, such as a gold one, in the form that `findAnswer` returns. */
+export function readAnswer(answer: string, { format, options = [] }: Reading): string | null {
+  if (format !== 'choice') return answer.trim() || null;
+  return readChoice(answer, options) ?? statedChoice(answer, options);
 }
 
-export function answerKey(answer: string, reading: Reading): string {
-  return reading.format === 'exact' ? answer : answer.toLowerCase().replace(/\s+/g, '');
+const KEYS: Record<Reading['format'], (answer: string) => string> = {
+  math: mathKey,
+  text: textKey,
+  exact: (answer) => answer.trim(),
+  choice: (letter) => letter,
+};
+
+/** The canonical key of an answer. Answers with equal keys vote together. */
+export const answerKey = (answer: string, { format }: Reading): string => KEYS[format](answer);
+
+function bareReply(text: string): string | null {
+  const [sentence, ...others] = text.length <= MAX_BARE_REPLY ? sentencesOf(text) : [];
+  if (!sentence || others.length > 0) return null;
+  const phrase = leadingPhrase(sentence);
+  return isShortAnswer(phrase) ? phrase : null;
 }

@@ -1,0 +1,75 @@
+import { anyOf } from '../rewrite';
+import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
+import { proseOf, sentencesOf } from './sentences';
+
+/** How much of a reply's end is read for its conclusion. */
+const TAIL = 700;
+
+const SIGN_OFF = /^(?:I hope|Hope th|Let me know|Please let|Feel free|If you have)/i;
+const FINISHED = /(?:[.!。！][*"”$]{0,2}|\*\*|\\\]|\.\\\)|\$\$)$/;
+const CONCLUDES = new RegExp(
+  String.raw`^\W{0,4}(?:${anyOf('therefore thus hence so consequently in.(?:total|conclusion|summary) donc daher also entonces portanto por.lo.tanto')}\b|因此|所以|综上|したがって|따라서|Следовательно|Итак)|\bis therefore\b`,
+  'i',
+);
+const WORKING = new RegExp(
+  String.raw`^\W{0,4}${anyOf('first next then now if suppose assume let when however but step')}\b|\b${anyOf("not cannot never \\w+n't need must.(?:find|check)")}\b`,
+  'i',
+);
+
+const COPULA = /\b(?:is|are|was|were|be|equals)\b:? |[是为]/g;
+const NUMBER = /(?<![\w.])-?\$?\d+(?:[,./:]\d+)*%?/g;
+
+/** A reply's last sentence, or null when it stops in the middle of one. */
+export function lastSentence(text: string): string | null {
+  const sentences = sentencesOf(text.trimEnd().slice(-TAIL)).filter((s) => !SIGN_OFF.test(s));
+  const last = sentences.at(-1);
+  if (!last || !FINISHED.test(last)) return null;
+  const before = sentences.at(-2) ?? '';
+  return /(?::|\bis|\bare)$/.test(before) ? `${before} ${last}` : last;
+}
+
+/** The one clear result of a reply's finished last sentence. */
+export function concludedAnswer(text: string): string | null {
+  const sentence = lastSentence(text);
+  if (sentence === null || WORKING.test(proseOf(sentence))) return null;
+
+  const result = resultOf(sentence);
+  // Without a "therefore", a sentence in the middle of a paragraph may be one more step.
+  const isConclusion = CONCLUDES.test(sentence) || sentence === text.trim();
+  const standsAlone = text.trimEnd().endsWith(`\n${sentence}`) || sentence.includes('**');
+  if (isConclusion) return result ?? soleNumber(sentence);
+  return standsAlone && result && isValue(result) ? result : null;
+}
+
+/** What a sentence says the result is: its one bold phrase, or what follows its last "is". */
+export function resultOf(sentence: string): string | null {
+  const bold = sentence.match(/\*\*[^*]+\*\*/g) ?? [];
+  if (bold.length > 1) return null;
+  const verbs = [...proseOf(sentence).matchAll(COPULA)];
+  const complements = verbs.map(({ 0: verb, index }) => sentence.slice(index + verb.length));
+  // "The width is 3 and the height is 4" has two results.
+  if (complements.filter((rest) => /^\W{0,4}\d/.test(rest)).length > 1) return null;
+
+  const results = [
+    ...bold,
+    ...complements.slice(-1),
+    sentence.replace(CONCLUDES, '').replace(/^,? /, ''),
+  ]
+    .map((rest) => leadingPhrase(leadingPhrase(rest).replace(HEDGE, '')))
+    .filter(isShortAnswer);
+  const isName = (phrase: string): boolean => /^\p{Lu}\S*(?: \p{Lu}\S*)*$/u.test(phrase);
+  return (
+    results.find((phrase, index) => isValue(phrase) || isName(phrase) || index < bold.length) ??
+    null
+  );
+}
+
+/** The number in a sentence that has only one, with the word that may be its unit. */
+function soleNumber(sentence: string): string | null {
+  const [match, ...others] = sentence.matchAll(NUMBER);
+  if (!match || others.length > 0 || /[\\^=<>]|\b(?:than|least|most)\b/.test(sentence)) return null;
+  const word = /^ \p{L}+/u.exec(sentence.slice(match.index + match[0].length))?.[0] ?? '';
+  return /^ (?:in|on|at|of|for|to|by|per|each|left|more|total|after|a|is|and)$/.test(word)
+    ? match[0]
+    : match[0] + word;
+}

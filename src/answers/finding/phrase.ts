@@ -1,0 +1,67 @@
+import { outline } from '../brackets';
+import { stripMarkup } from '../markup';
+import { anyOf } from '../rewrite';
+import { FENCE } from './code';
+import { proseOf, wordCount } from './sentences';
+
+const MAX_WORDS = 6;
+
+/** Where an answer stops and the remarks on it begin. */
+const REMARK = new RegExp(
+  [
+    String.raw`,? \(?${anyOf('because since which i\\.e\\. as.(?:shown|required|expected|desired)')}[ ,.]`,
+    String.raw`[,;] ${anyOf('as so but not meaning giving making and.(?:it|this|that|the)')} `,
+    String.raw` [—–] (?=\p{L}{2})| - (?=\p{L}{4})|—(?=\p{L})|，(?=[\u4E00-\u9FFF])|です|입니다|이다| है`,
+    String.raw`(?<=^[*]{0,2}(?:[Yy]es|[Nn]o|[Tt]rue|[Ff]alse)[*]{0,2})[,;:] `,
+    // "12 (rounded)", but not the qualifier of "Paris (Texas)".
+    String.raw`(?<=[^\p{L}]) \((?=\p{Ll}{2})`,
+  ].join('|'),
+  'u',
+);
+
+export const HEDGE = /^(?:approximately|approx\.|about|roughly|around|大?约为?) ?/i;
+const FILLER = new RegExp(
+  String.raw`^(?:,? ?${anyOf('therefore thus then indeed simply just clearly actually exactly still equal.to')},? )+`,
+);
+
+/** How a phrase starts when it talks about the answer and does not give it. */
+const COMMENTARY = new RegExp(
+  String.raw`^${anyOf(String.raw`
+    not(?=.) that(?=.) it(?=.) this there(?=.) here we(?=.) i(?=.[a-z]) i' you(?=.) let(?=.) what(?=.) how(?=.) to(?=.)
+    as(?=.) in(?=.(?:the|a|terms)) also first(?=.) step(?=.\d) given based found obtained expressed written rounded
+    (?:in)?correct$ wrong$ consistent reasonable valid$ unknown$ unclear$ complicated$ simple(?=$|:)
+    below$ above$ the.following the.same(?=.) the.(?:final.)?answer`)}\b`,
+  'i',
+);
+/** How a phrase ends when it was cut off or leads on to something else. */
+const UNFINISHED = new RegExp(
+  String.raw`(?: ${anyOf('and or so the an of to is are be by with for that than then')}|\S {1,4}a$(?<=[a-z]{2} a)|[\d)] ?[+*/]| [-+*/]|[=^_\\,:?]|^\.+)$`,
+);
+
+/** The answer at the start of a sentence, without its markup and the remarks that follow it. */
+export function leadingPhrase(sentence: string): string {
+  const remark = proseOf(sentence).search(REMARK);
+  const clause = (remark > 0 ? sentence.slice(0, remark) : sentence).replace(FILLER, '');
+  // Bold marks where the answer stops, unless more of it follows: "**2** or **3**".
+  const bold = /^(\*\*[^*]+\*\*)[,:]? (?!or |and |[^]*\*\*)(?:\S+ ){2}/.exec(clause)?.[1];
+  return stripMarkup(bold ?? clause);
+}
+
+/** Whether a phrase could be a final answer: short, whole, and not talk about the answer. */
+export function isShortAnswer(phrase: string): boolean {
+  return (
+    /[\p{L}\p{N}\p{Sm}\p{So}[{]/u.test(phrase) &&
+    wordCount(phrase) <= MAX_WORDS &&
+    !phrase.includes(FENCE) &&
+    !COMMENTARY.test(phrase) &&
+    !UNFINISHED.test(phrase) &&
+    // Any bracket still open at the end hides this full stop.
+    outline(`${phrase}.`).endsWith('.')
+  );
+}
+
+/** A number or a formula, perhaps with a unit, as against words. */
+export const isValue = (phrase: string): boolean =>
+  /[\d\\=^π√∞]/.test(phrase) &&
+  !/^\p{L}{2,}[ ,]/u.test(proseOf(phrase)) &&
+  wordCount(phrase.replace(/\b(?:or|and|sqrt|sin|cos|tan|log|ln|pi|per|square)\b/g, '')) <= 2;

@@ -1,0 +1,33 @@
+import { resultOf } from './conclusion';
+import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
+import { sentencesOf, wordCount } from './sentences';
+import { statementsIn, type Statement } from './statements';
+
+/** A box or tag may hold more words than running text, but not an essay. */
+const MAX_DELIMITED_WORDS = 20;
+
+/**
+ * The last answer that a text states, so that a correction wins. Passing words or a rounding
+ * ("the answer is positive", "is about 0.33") count only when nothing firmer is said.
+ */
+export function lastStated(text: string): string | null {
+  let passing: string | null = null;
+  for (const statement of statementsIn(text)) {
+    const answer = answerIn(statement);
+    if (!answer) continue;
+    const unhedged = answer.replace(HEDGE, '');
+    if (statement.isFirm || (isValue(answer) && unhedged === answer)) return unhedged;
+    passing ??= unhedged;
+  }
+  return passing;
+}
+
+function answerIn({ text, isDelimited, isFirm }: Statement): string | null {
+  if (isDelimited) return wordCount(text.slice(0, 1000)) <= MAX_DELIMITED_WORDS ? text : null;
+  const sentence = sentencesOf(text)[0] ?? '';
+  const phrase = leadingPhrase(sentence);
+  // "Final answer: The area is 12."
+  const result = isFirm && !isValue(phrase) ? resultOf(sentence) : null;
+  if (result && isValue(result)) return result;
+  return isShortAnswer(phrase) ? phrase : null;
+}

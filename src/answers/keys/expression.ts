@@ -1,0 +1,81 @@
+import { parse } from '@cortex-js/compute-engine/latex-syntax';
+import { NoExactValue, spend } from '../algebra/budget';
+import { evaluate } from '../algebra/evaluate';
+import { fromDecimal } from '../algebra/rational';
+import { constant, type Value } from '../algebra/value';
+import { closerOf } from '../brackets';
+import { anyOf, rewrite, type Rule } from '../rewrite';
+
+const FUNCTIONS = anyOf('sqrt ln log exp (?:arc)?(?:sin|cos|tan|cot|sec|csc)h?');
+
+/** Plain-text maths as LaTeX. */
+const AS_LATEX: Rule[] = [
+  [new RegExp(String.raw`(?<![\\a-z])${FUNCTIONS}(?![a-z])`, 'g'), '\\$&'],
+  [/√/g, '\\sqrt '],
+  [/∛/g, '\\sqrt[3]'],
+  [/(\\sqrt(?:\[\w\])?) ?(\d+(?:\.\d+)?)/g, '$1{$2}'],
+  [/:/g, '\\div '],
+  [/°/g, '^{\\circ}'],
+  [/(?<![\w.^_])(\d+)(?: ?\\frac ?\{ ?(\d+) ?\} ?\{ ?(\d+) ?\}| (\d+)\/(\d+))/g, mixedNumber],
+  // Nobody writes 0.2 as 2e-1: this e is Euler's number.
+  [/(?<![\d.])([2-9])e(?=[+-][12](?!\d))|(\d) ?e(?= )/g, '$1$2\\cdot e'],
+];
+
+function mixedNumber(written: string, whole: string, ...groups: string[]): string {
+  const [top, bottom] = groups.filter(Boolean);
+  return Number(top) < Number(bottom) ? `(${whole}+\\frac{${top!}}{${bottom!}})` : written;
+}
+
+/** Text that the parser would accept, and read as something that its writer did not mean. */
+const NOT_ARITHMETIC = [
+  /(?<![\\a-z])[a-z]{4}/i, // a word
+  /^(?=.*[a-z]{2})[a-z -]+$/i, // short words, whose anagrams would be equal products
+  /^\d+(?:-\d+)+$/, // a range, a score or a date: 3-5
+  /^\d+\/\d+\/\d+$/, // a date
+  /^\d+(?: ?\\times ?\d+)+$/, // a size: 3 × 4 is not 4 × 3
+  /\.\d*\./, // a version, or digits that go on: 0.33...
+  /(?<![\w.])\d+ ?\\frac\{\d+\}\{\d+\}/, // 2\frac{3}{2}, a product or a badly mixed number
+  /[\d.] [\d.]/, // two numbers
+  /(?<![\d.])0\d{3}/, // a bit string or a code, though 042 is only a padded number
+  /\/ ?[\d.]+ ?(?!\\cdot|\\times|\\div)[a-z\\(]/i, // 1/2x, which has two readings
+  /[A-D](?:\^\S+?)? ?(?:\\times|\\cdot)? ?[A-D]/, // matrices, which do not commute
+  /[+-] ?[+]|--/, // code: i++
+];
+
+/**
+ * Signs outside this set mean nothing in an expression. Square brackets are left out because
+ * `[x]` may be a floor, and because the parser backtracks exponentially over them and over bars.
+ */
+const ALPHABET = /^(?:[\w\p{Script=Greek} .+\-*/^(){}!|]|\\sqrt\[\w+\]|\\(?=[a-z]))+$/iu;
+const MAX_BARS = 4;
+const STEPS_PER_CHARACTER = 40;
+
+const DECIMAL = /^-?(?:[1-9]\d*|0)(?:\.\d+)?$/;
+
+/** The exact value of an expression in standard notation. Throws `NoExactValue` if it has none. */
+export function expressionValue(text: string): Value {
+  if (DECIMAL.test(text)) return constant(fromDecimal(text));
+
+  const latex = bracedArguments(rewrite(text, AS_LATEX));
+  const isExpression =
+    ALPHABET.test(latex) &&
+    latex.split('|').length - 1 <= MAX_BARS &&
+    !NOT_ARITHMETIC.some((pattern) => pattern.test(latex));
+  if (!isExpression) throw new NoExactValue('not an expression');
+
+  spend(STEPS_PER_CHARACTER * latex.length);
+  const tree = parse(latex);
+  if (tree === null) throw new NoExactValue('empty');
+  return evaluate(tree);
+}
+
+/** `\sqrt(…)` and `^(…)` with the braces that LaTeX needs. */
+function bracedArguments(text: string): string {
+  const characters = text.split('');
+  for (const match of text.matchAll(/(?:\\sqrt(?:\[\w\])?|\^) ?\(/g)) {
+    const open = match.index + match[0].length - 1;
+    const close = closerOf(text, open);
+    if (close >= 0) [characters[open], characters[close]] = ['{', '}'];
+  }
+  return characters.join('');
+}

@@ -1,0 +1,71 @@
+import { attempt, NoExactValue } from '../algebra/budget';
+import { power } from '../algebra/powers';
+import { fromDecimal } from '../algebra/rational';
+import * as V from '../algebra/value';
+import type { Value } from '../algebra/value';
+import { outline } from '../brackets';
+import { anyOf, rewrite, type Rule } from '../rewrite';
+import { expressionValue } from './expression';
+import { SCALES, unitSymbol } from './units';
+
+const NUMBER_WORDS = `zero one two three four five six seven eight nine ten eleven twelve thirteen
+  fourteen fifteen sixteen seventeen eighteen nineteen twenty`.split(/\s+/);
+
+const SPELLINGS: Rule[] = [
+  [
+    new RegExp(`^${anyOf(NUMBER_WORDS.join(' '))}$`, 'i'),
+    (word) => String(NUMBER_WORDS.indexOf(word.toLowerCase())),
+  ],
+  [/\b(?:square|sq\.?) (\p{L}+)/gu, '$1^{2}'],
+  [/\bcubic (\p{L}+)/gu, '$1^{3}'],
+  [/(?<=\p{L}) squared$/gu, '^{2}'],
+  [/(?<![a-z])mph$/, 'mi/h'],
+  [/ per /g, '/'],
+  [/℃/g, '°C'],
+  [/℉/g, '°F'],
+];
+
+const UNIT = String.raw`([\p{L}%€£¥₹¢]+)(?:\^\{(-?\d)\})?`;
+const TRAILING_UNITS = new RegExp(String.raw`(?<=[\d}) ])${UNIT}(?:(?: ?/ ?| )${UNIT})*$`, 'u');
+const EACH_UNIT = new RegExp(`(/ ?)?${UNIT}`, 'gu');
+
+/** A plural that says what was counted. The question fixes that, so "18 eggs" is 18. */
+const COUNTED = /^(?:\p{Ll}{2,}[^\P{Ll}isu]s|people|children|men|women)$/u;
+const FRACTION_WORD = /(?:halves|thirds|ths)$/;
+
+/** The exact value of an expression and the units after it, or null if it has none. */
+export function quantityValue(text: string): Value | null {
+  // A degree sign only matters to a trigonometric function: 90° is 90, but sin 90° is not sin 90.
+  const bare = /sin|cos|tan|cot|sec\b|csc/.test(text) ? text : text.replace(/ ?°/g, ' ');
+  return attempt(() => withUnits(rewrite(bare, SPELLINGS).trim()));
+}
+
+/** Units are factors like any variable, and are never converted: 5 cm is neither 5 nor 0.05 m. */
+function withUnits(text: string): Value {
+  const trailing = TRAILING_UNITS.exec(text);
+  // Single letters go to the parser, where the m of "5 m" is the same symbol as "meters".
+  const unit = trailing && /[^\w\s/^{}-]|[a-z]{2}/i.test(trailing[0]) && unitValue(trailing[0]);
+  if (!unit) return expressionValue(text);
+
+  const amount = text.slice(0, trailing.index).trim();
+  const scalesOneTerm = V.asRational(unit) && V.show(unit) !== '1' && /.[+-]/.test(outline(amount));
+  if (scalesOneTerm) throw new NoExactValue('1 + 5% is not 6%');
+  return V.multiply(expressionValue(amount), unit);
+}
+
+function unitValue(text: string): Value | null {
+  let value = V.ONE;
+  for (const [, per, word = '', exponent = '1'] of text.matchAll(EACH_UNIT)) {
+    const unit = wordValue(word);
+    if (!unit) return COUNTED.test(text) && !FRACTION_WORD.test(text) ? V.ONE : null;
+    value = (per ? V.divide : V.multiply)(value, power(unit, V.integer(BigInt(exponent))));
+  }
+  return value;
+}
+
+function wordValue(word: string): Value | null {
+  const scale = SCALES.get(word.toLowerCase().replace(/s$/, ''));
+  if (scale) return V.constant(fromDecimal(scale));
+  const symbol = unitSymbol(word);
+  return symbol ? V.symbol(symbol) : null;
+}

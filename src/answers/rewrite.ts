@@ -1,0 +1,14 @@
+/** A pattern and what replaces it, as `String.replace` takes them. */
+export type Rule = readonly [RegExp, string | ((match: string, ...groups: string[]) => string)];
+
+/** Applies the rules in order. */
+export const rewrite = (text: string, rules: readonly Rule[]): string =>
+  rules.reduce((result, [pattern, to]) => result.replace(pattern, to as string), text);
+
+/** One pattern that matches any of the alternatives, which are separated by white space. */
+export const anyOf = (alternatives: string): string =>
+  `(?:${alternatives.trim().split(/\s+/).join('|')})`;
+
+/** Full-width letters, digits and signs as ASCII. NFKC on everything would turn 2² into 22. */
+export const narrow = (text: string): string =>
+  text.replace(/[\uFF01-\uFFEF\u3000]+/g, (wide) => wide.normalize('NFKC'));
