@@ -1,9 +1,8 @@
 import { concludedChoice, readChoice, statedChoice } from './finding/choice';
 import { withoutFences, withShortFencesInline } from './finding/code';
 import { concludedAnswer } from './finding/conclusion';
-import { isShortAnswer, isValue, leadingPhrase } from './finding/phrase';
-import { sentencesOf } from './finding/sentences';
-import { lastStated } from './finding/stated';
+import { statedExactly } from './finding/exact';
+import { bareReply, lastStated } from './finding/stated';
 import { mathKey } from './keys/math';
 import { textKey } from './keys/text';
 
@@ -16,26 +15,14 @@ export interface Reading {
   options?: readonly string[];
 }
 
-/** A tool call or other data. Words inside its strings are not the reply's own. */
-const DATA = /^\s*[[{<](?!answer>)/;
-const MAX_BARE_REPLY = 400;
-
 /**
  * The short final answer that a text explicitly states outside code fences; for `choice`, the
  * capital letter. A reply that is nothing but a number, a formula or an option states it too.
  */
 export function statedAnswer(text: string, { format, options = [] }: Reading): string | null {
-  if (format === 'exact' && DATA.test(text)) return null;
   const prose = withoutFences(text);
-  if (format === 'choice') {
-    const isBare = prose.length <= MAX_BARE_REPLY && !prose.trim().includes('\n');
-    return statedChoice(prose, options) ?? (isBare ? readChoice(prose, options) : null);
-  }
-  const stated = lastStated(prose);
-  if (stated !== null) return stated;
-  const bare = bareReply(prose);
-  if (bare === null || !isValue(bare)) return null;
-  return format === 'exact' ? text.trim() : bare;
+  if (format === 'choice') return statedChoice(prose, options);
+  return format === 'exact' ? statedExactly(prose) : lastStated(prose);
 }
 
 /**
@@ -67,10 +54,3 @@ const KEYS: Record<Reading['format'], (answer: string) => string> = {
 
 /** The canonical key of an answer. Answers with equal keys vote together. */
 export const answerKey = (answer: string, { format }: Reading): string => KEYS[format](answer);
-
-function bareReply(text: string): string | null {
-  const [sentence, ...others] = text.length <= MAX_BARE_REPLY ? sentencesOf(text) : [];
-  if (!sentence || others.length > 0) return null;
-  const phrase = leadingPhrase(sentence);
-  return isShortAnswer(phrase) ? phrase : null;
-}

@@ -14,10 +14,12 @@ const WRAPPERS = [
 ];
 
 const LOOSE_ENDS: Rule[] = [
+  // An end-of-text token that the server left in.
+  [/<\|\w+\|>$|<\/s>$|<EOS_TOKEN>$/, ''],
   // Emphasis that began before the answer, as in "**Answer: 4**". One star stays: A* is a name.
   [/^\*\*(?![^]*\*\*)|(?<=^(?:[^*]|\*(?!\*))*)\*\*$/, ''],
   // An ellipsis is part of the answer, and so is the ! of 5!.
-  [/(?<![.\\]|\\right)[.,;:。]$|(?<=\p{L}{2})!$/u, ''],
+  [/(?<![.\\]|\\right)[.,;:。।]$|(?<=\p{L}{2})!$/u, ''],
 ];
 
 /** Markup is only looked for on text this short, which bounds the work on any input. */
@@ -30,7 +32,7 @@ export function stripMarkup(answer: string): string {
   for (let layer = 0; layer < MAX_LAYERS && text.length <= MAX_LENGTH; layer++) {
     const inner = WRAPPERS.map((wrapper) => wrapper.exec(text)?.groups?.inner).find(Boolean);
     const stripped = (inner ?? rewrite(text, LOOSE_ENDS)).trim();
-    if (stripped === text) break;
+    if (stripped === text || stripped === '') break;
     text = stripped;
   }
   return text;

@@ -73,6 +73,9 @@ function juxtaposed(trees: Tree[]): Value {
   const factors = trees.map((tree, index) => {
     const [before, after] = [trees[index - 1], trees[index + 1]];
     if (before !== undefined && literalOf(tree) !== null) throw new NoExactValue('not a product');
+    if (partsOf(after)[0] === 'Power' && isCall(tree, partsOf(after)[1])) {
+      throw new NoExactValue('f(x)² has two readings');
+    }
     if (isCall(tree, after)) return V.call(V.show(evaluate(tree)), evaluate(after!));
     return isCall(before, tree) ? V.ONE : evaluate(tree);
   });

@@ -2,8 +2,9 @@ import { closerOf } from '../brackets';
 import { anyOf } from '../rewrite';
 
 export interface Boxed {
-  /** Null when the box is never closed. */
+  /** Null when the box is cut off, or left empty by a model that gave up. */
   value: string | null;
+  start: number;
   end: number;
 }
 
@@ -12,6 +13,8 @@ const BOX = /(?:\\b|[\b])oxed(?![a-z]) ?|\\f(?:rame)?box(?=\{)/g;
 const MAX_BOXES = 32;
 const MAX_GAP = 120;
 
+/** What comes before the empty box of "put the answer in \boxed{}". */
+const REPEATS_PROMPT = /\b(?:in|within|inside|into|using|use|with)(?: a| the)?\W*$/;
 const DELIMITERS = /\\[()[\],;! ]|\\q?quad|\\text|[${}*]/g;
 const LABEL = /(?<![\w\\])\\?[a-z]+(?:_\w)? ?= ?$/i;
 const LISTING = /^[\s,]*(?:(and|or|和|或)\s*)?$/;
@@ -30,9 +33,9 @@ export function lastBoxed(text: string): Boxed | null {
   for (const opening of openings.reverse()) {
     const box = readBox(text.slice(0, limit), opening.index + opening[0].length);
     limit = opening.index;
-    if (!box) return found ?? { value: null, end: text.length };
-    // "Put the answer in \boxed{}" repeats the prompt.
-    if (!box.value) continue;
+    if (box?.value === '' && REPEATS_PROMPT.test(text.slice(Math.max(0, limit - 20), limit)))
+      continue;
+    if (!box?.value) return found ?? { value: null, start: limit, end: text.length };
     if (!found) {
       found = { ...box, start: opening.index };
       continue;

@@ -1,22 +1,33 @@
 import { mathKey } from '../keys/math';
 import { plainText, textKey } from '../keys/text';
 import { stripMarkup } from '../markup';
-import { anyOf } from '../rewrite';
+import { DENIAL } from './letters';
+import { isValue } from './phrase';
 
-export const letterAt = (index: number): string => String.fromCharCode(65 + index);
+export type Options = readonly string[];
 
-export const isOffered = (letter: string, options: readonly string[]): boolean =>
+const MAX_VALUE_LENGTH = 200;
+
+const letterAt = (index: number): string => String.fromCharCode(65 + index);
+
+export const isOffered = (letter: string, options: Options): boolean =>
   letter.charCodeAt(0) - 65 < options.length;
 
 /** A way of comparing text with options. Their keys are kept, as every candidate needs them. */
 function comparison(keyOf: (text: string) => string) {
-  const known = new WeakMap<readonly string[], string[]>();
-  const optionKeys = (options: readonly string[]): string[] => {
+  const known = new WeakMap<Options, string[]>();
+  const optionKeys = (options: Options): string[] => {
     const keys = known.get(options) ?? options.map(keyOf);
     known.set(options, keys);
     return keys;
   };
-  return { keyOf, optionKeys };
+  const find = (text: string, options: Options): string | null => {
+    const key = keyOf(text);
+    const matching = optionKeys(options).flatMap((other, index) => (other === key ? index : []));
+    const wordings = new Set(matching.map((index) => options[index]));
+    return wordings.size === 1 ? letterAt(matching[0]!) : null;
+  };
+  return { optionKeys, find };
 }
 
 /** Case comes first because it can be all that differs, as between the genotypes Aa and aa. */
@@ -24,20 +35,14 @@ const AS_WRITTEN = comparison((text) => stripMarkup(plainText(text)));
 const AS_TEXT = comparison(textKey);
 const AS_VALUE = comparison(mathKey);
 
-/** The option that a text is, by its wording or its value. */
-export function optionWithText(text: string, options: readonly string[]): string | null {
-  const comparisons = /\d/.test(text) ? [AS_WRITTEN, AS_TEXT, AS_VALUE] : [AS_WRITTEN, AS_TEXT];
-  for (const { keyOf, optionKeys } of comparisons) {
-    const key = keyOf(text);
-    const matching = optionKeys(options).flatMap((other, index) => (other === key ? index : []));
-    const wordings = new Set(matching.map((index) => options[index]));
-    if (wordings.size > 0) return wordings.size === 1 ? letterAt(matching[0]!) : null;
-  }
-  return null;
-}
+export const optionWithText = (text: string, options: Options): string | null =>
+  AS_WRITTEN.find(text, options) ?? AS_TEXT.find(text, options);
+
+export const optionWithValue = (text: string, options: Options): string | null =>
+  text.length <= MAX_VALUE_LENGTH && isValue(text) ? AS_VALUE.find(text, options) : null;
 
 /** The one option whose words occur in a text. Of "cell" and "cell wall", the longer counts. */
-export function optionQuotedIn(text: string, options: readonly string[]): string | null {
+export function optionQuotedIn(text: string, options: Options): string | null {
   const haystack = textKey(text);
   const keys = AS_TEXT.optionKeys(options);
   const quoted = keys.filter((key) => {
@@ -50,8 +55,3 @@ export function optionQuotedIn(text: string, options: readonly string[]): string
   if (!longest || !others.every((key) => longest.includes(key))) return null;
   return DENIAL.test(haystack.replace(longest, '')) ? null : letterAt(keys.indexOf(longest));
 }
-
-export const DENIAL = new RegExp(
-  String.raw`\b${anyOf("not no none neither nor cannot never \\w+n't incorrect wrong false eliminate\\w* rul\\w+.out except")}\b`,
-  'i',
-);

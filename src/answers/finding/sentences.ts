@@ -8,9 +8,18 @@ const SPANS =
 export const proseOf = (text: string): string =>
   text.replace(SPANS, (span) => INSIDE.repeat(span.length));
 
-/** The full stop of an initial, a title or an ellipsis ends nothing. */
-const SENTENCE_END =
-  /(?<!\.|(?<![\w°] ?)\b[A-Z]|\b(?:Mrs?|Ms|Dr|St|Mt|vs|sq|approx|[a-zA-Z]\.[a-zA-Z]))\.(?=[*"”]*(?:\s|<|$))|(?<=[a-z]{2})[!?](?=\s|$)|[。！？\n]/g;
+/** What comes before a full stop that ends nothing. */
+const ABBREVIATION = [
+  String.raw`\.`,
+  String.raw`\b(?:Mrs?|Ms|Dr|St|Mt|vs|sq|approx|[a-zA-Z]\.[a-zA-Z])`,
+  String.raw`\b[A-Z](?=\. (?:[a-z]|[A-Z]\.))`, // E. coli, J. K.
+  String.raw`\b[A-Z][a-z]{0,12}\.? [A-Z](?=\. (?!It\b|Th(?:e|is|at)\b|I |We ))`, // John F. Kennedy
+].join('|');
+
+const SENTENCE_END = new RegExp(
+  String.raw`\.(?<!(?:${ABBREVIATION})\.)(?=[*"”]{0,3}(?:\s|<|$))|[!?](?<=[a-z]{2}.)(?=\s|$)|[。！？।\n]`,
+  'g',
+);
 
 /** Splits at sentence ends and line breaks outside maths. Each sentence keeps its ending. */
 export function sentencesOf(text: string): string[] {

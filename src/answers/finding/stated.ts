@@ -1,7 +1,7 @@
 import { resultOf } from './conclusion';
 import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
 import { sentencesOf, wordCount } from './sentences';
-import { statementsIn, type Statement } from './statements';
+import { REACH, statementsIn, type Statement } from './statements';
 
 /** A box or tag may hold more words than running text, but not an essay. */
 const MAX_DELIMITED_WORDS = 20;
@@ -19,11 +19,20 @@ export function lastStated(text: string): string | null {
     if (statement.isFirm || (isValue(answer) && unhedged === answer)) return unhedged;
     passing ??= unhedged;
   }
-  return passing;
+  const bare = passing === null ? bareReply(text) : null;
+  return bare !== null && isValue(bare) ? bare : passing;
+}
+
+/** A reply that is one short phrase and nothing else. */
+export function bareReply(text: string): string | null {
+  const [sentence, ...others] = text.length <= REACH ? sentencesOf(text) : [];
+  if (!sentence || others.length > 0 || /answer/i.test(sentence)) return null;
+  const phrase = leadingPhrase(sentence);
+  return isShortAnswer(phrase) ? phrase : null;
 }
 
 function answerIn({ text, isDelimited, isFirm }: Statement): string | null {
-  if (isDelimited) return wordCount(text.slice(0, 1000)) <= MAX_DELIMITED_WORDS ? text : null;
+  if (isDelimited) return wordCount(text.slice(0, REACH)) <= MAX_DELIMITED_WORDS ? text : null;
   const sentence = sentencesOf(text)[0] ?? '';
   const phrase = leadingPhrase(sentence);
   // "Final answer: The area is 12."

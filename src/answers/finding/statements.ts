@@ -5,61 +5,64 @@ import { proseOf } from './sentences';
 
 /** Text that a reply puts forward as its answer. */
 export interface Statement {
-  /** Delimited text is exactly the answer. Other text starts with it and may run on. */
-  isDelimited: boolean;
-  isFirm: boolean;
   text: string;
+  /** Where in the reply it starts. */
+  start: number;
+  /** A box, tag or label, as against a passing "the answer is". */
+  isFirm: boolean;
+  /** The text is exactly the answer. Otherwise it starts with the answer and may run on. */
+  isDelimited?: boolean;
+  /** The text was several lines of a list. */
+  isList?: boolean;
 }
 
 /** How far past its marker an answer may reach. */
-const REACH = 700;
+export const REACH = 700;
 
-const LEAD_IN = /^(?:[\s:：、}]|\*{1,3}(?=[\s:：]|$)|_{1,2}(?=\s))*/;
+const LEAD_IN = /^(?:\n> |[\s:：、}]|\*{1,3}(?=[\s:：]|$)|_{1,2}(?=\s))*/;
 const BULLET = /^(?:[-*•]|\d\.) /;
-const JSON_VALUE = /^"((?:[^"\\]|\\.)*)"\s*[,}]|^(-?[\d.]+|true|false)\s*[,}]/;
+const ITEM = /^(?:(?:[-*•]|\d\.|\(?[A-Za-z][.)]) |\W{0,3}\w{1,3} ?=)/;
+const JSON_VALUE = /^\s*(?:"((?:[^"\\]|\\.)*)"|(-?[\d.]+|true|false))\s*[,}]/;
 
-/** A reply's statements, latest first. There are none when it stops inside its last box. */
+/** A reply's statements, latest first. There are none when its last box or tag holds nothing. */
 export function* statementsIn(text: string): Generator<Statement> {
   const box = lastBoxed(text);
   if (box?.value === null) return;
-  let boxed = box && { isDelimited: true, isFirm: true, text: stripMarkup(box.value) };
+  const boxed = box ? [delimited(box.value, box.start)] : [];
 
-  for (const { end, isFirm } of markersIn(text)) {
-    if (box && boxed && end < box.end) {
-      yield boxed;
-      boxed = null;
-    }
+  for (const { kind, end } of markersIn(text)) {
+    if (box && end < box.end) yield* boxed.splice(0);
     const after = text.slice(end, end + REACH);
-    const delimited = delimitedText(text.slice(Math.max(0, end - 8), end), after);
-    if (delimited === null) return;
-    yield { isDelimited: delimited !== undefined, isFirm, text: delimited ?? passage(after) };
+    if (kind === 'tag') {
+      const close = after.search(/<\/answer>/i);
+      if (close < 0) return;
+      yield delimited(after.slice(0, close), end);
+    } else if (kind === 'field') {
+      const [, string, other] = JSON_VALUE.exec(after) ?? [];
+      yield delimited(string?.replace(/\\(["\\])/g, '$1') ?? other ?? '', end);
+    } else {
+      const leadIn = LEAD_IN.exec(after)![0];
+      const line = passage(after.slice(leadIn.length), leadIn.includes('\n'));
+      yield { ...line, start: end + leadIn.length, isFirm: kind === 'label' };
+    }
   }
-  if (boxed) yield boxed;
+  yield* boxed;
 }
 
-/** The contents of an answer tag or a JSON field. Null when the tag is never closed. */
-function delimitedText(marker: string, after: string): string | null | undefined {
-  if (marker.endsWith('":')) {
-    const field = JSON_VALUE.exec(after.trimStart());
-    return field?.[1]?.replace(/\\(["\\])/g, '$1') ?? field?.[2];
-  }
-  if (marker.toLowerCase() !== '<answer>') return undefined;
-  const close = after.search(/<\/answer>/i);
-  return close < 0 ? null : stripMarkup(after.slice(0, close));
-}
+const delimited = (text: string, start: number): Statement => ({
+  text: stripMarkup(text),
+  start,
+  isFirm: true,
+  isDelimited: true,
+});
 
-/** The line after a marker. A list, or a run of equations, that starts there becomes one line. */
-function passage(after: string): string {
-  const text = after.replace(LEAD_IN, '');
+/** The line after a marker. A list, or a run of equations, that starts below it becomes one line. */
+function passage(text: string, isBelow: boolean): { text: string; isList: boolean } {
   const lines = linesOf(text);
-  const isItem = (line: string): boolean => BULLET.test(line) || /^\W{0,3}\w{1,3} ?=/.test(line);
-  const length = [...lines, ''].findIndex((line) => !isItem(line));
-  const startsLine = after.slice(0, after.length - text.length).includes('\n');
-  if (!startsLine || length === 0) return lines[0]!;
-  return lines
-    .slice(0, length)
-    .map((line) => stripMarkup(line.replace(BULLET, '')))
-    .join(', ');
+  const length = isBelow ? [...lines, ''].findIndex((line) => !ITEM.test(line)) : 0;
+  const items = lines.slice(0, length).map((line) => line.replace(BULLET, ''));
+  if (length > 1) return { text: items.map(stripMarkup).join(', '), isList: true };
+  return { text: items[0] ?? lines[0]!, isList: false };
 }
 
 /** Display maths stays on one line with its breaks as spaces. */

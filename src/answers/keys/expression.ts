@@ -18,7 +18,7 @@ const AS_LATEX: Rule[] = [
   [/°/g, '^{\\circ}'],
   [/(?<![\w.^_])(\d+)(?: ?\\frac ?\{ ?(\d+) ?\} ?\{ ?(\d+) ?\}| (\d+)\/(\d+))/g, mixedNumber],
   // Nobody writes 0.2 as 2e-1: this e is Euler's number.
-  [/(?<![\d.])([2-9])e(?=[+-][12](?!\d))|(\d) ?e(?= )/g, '$1$2\\cdot e'],
+  [/(?<![\d.])([2-4])e(?=[+-]1(?!\d))|(\d) ?e(?= )/g, '$1$2\\cdot e'],
 ];
 
 function mixedNumber(written: string, whole: string, ...groups: string[]): string {
@@ -36,8 +36,8 @@ const NOT_ARITHMETIC = [
   /\.\d*\./, // a version, or digits that go on: 0.33...
   /(?<![\w.])\d+ ?\\frac\{\d+\}\{\d+\}/, // 2\frac{3}{2}, a product or a badly mixed number
   /[\d.] [\d.]/, // two numbers
-  /(?<![\d.])0\d{3}/, // a bit string or a code, though 042 is only a padded number
-  /\/ ?[\d.]+ ?(?!\\cdot|\\times|\\div)[a-z\\(]/i, // 1/2x, which has two readings
+  /(?<![\d.])0(?:\d{3}|[a-z])/i, // 0011 or 0xF, though 042 is only a padded number
+  /\/ ?[\d.]+ ?(?!\\(?:cdot|times|div|rfloor|rceil))[a-z\\(]/i, // 1/2x, which has two readings
   /[A-D](?:\^\S+?)? ?(?:\\times|\\cdot)? ?[A-D]/, // matrices, which do not commute
   /[+-] ?[+]|--/, // code: i++
 ];

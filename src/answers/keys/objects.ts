@@ -2,8 +2,9 @@ import { attempt } from '../algebra/budget';
 import { divide, show } from '../algebra/value';
 import { INSIDE, outline, splitOutside } from '../brackets';
 import { REAL_LINE, withoutPoints } from './intervals';
-import { setKey, tupleKey } from './shapes';
+import { listKey } from './lists';
 import { quantityValue } from './quantity';
+import { setKey, tupleKey } from './shapes';
 import { writtenKey } from './text';
 
 const NAMED: [RegExp, string][] = [
@@ -14,12 +15,15 @@ const NAMED: [RegExp, string][] = [
 ];
 
 const SEQUENCE = new RegExp(String.raw`^[([]${INSIDE}+[)\]]$`, 'u');
+const SET_BUILDER = /^\\?\{ ?(\p{L})(?: ?∈ ?ℝ)? ?[|:](?=.*\1)([^|]+?)\\?\}$/u;
 const SET = new RegExp(String.raw`^\\?\{${INSIDE}+\}$`, 'u');
 
 /** The key of one thing: a quantity, tuple, interval, matrix, set, union or ratio, or else words. */
 export function objectKey(text: string): string {
   const named = NAMED.find(([pattern]) => pattern.test(text));
   if (named) return named[1];
+  const conditions = SET.test(outline(text)) && SET_BUILDER.exec(text)?.[2];
+  if (conditions) return listKey(conditions.trim());
   const members = setMembers(text) ?? unionMembers(text);
   if (members) return setKey(members);
   return (

@@ -6,8 +6,8 @@ import type { Value } from '../algebra/value';
 import { splitOutside } from '../brackets';
 import { REAL_LINE, withoutPoints } from './intervals';
 import { objectKey } from './objects';
-import { tupleKey } from './shapes';
 import { quantityValue } from './quantity';
+import { tupleKey } from './shapes';
 
 /** One entry of an answer, such as `4`, `x = 4`, `x > 4` or `x² + y² = 4`. */
 export interface Entry {
@@ -36,7 +36,7 @@ const isLabel = (text: string): boolean => LABEL.test(text) && !APPLIED_FUNCTION
 
 /** The argument's name is arbitrary in a function's definition: f(t) = 2t is f(x) = 2x. */
 function overX(text: string): string {
-  const argument = /^[fgh] ?\(([a-z])\) ?=[^x]+$/.exec(text)?.[1];
+  const argument = /^\(? ?[fgh] ?\(([a-z])\)(?:,[^=x]+)? ?=[^x]+$/.exec(text)?.[1];
   if (!argument) return text;
   return text.replace(/\\[a-z]+|[a-z]+/gi, (name) => (name === argument ? 'x' : name));
 }
