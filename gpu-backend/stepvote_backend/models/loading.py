@@ -65,16 +65,14 @@ def load(settings: Settings, device: Device | None = None) -> Served:
 def default_model(device: Device) -> str:
     needed = VERSAPRM_BYTES_IN_BF16 * device.dtype.itemsize // 2
     if device.type != "cuda":
-        say("No CUDA GPU was found, so the model is the starter, which is no PRM.")
-        return "starter"
-    if device.free_bytes < needed:
-        say(
-            f"VersaPRM needs {needed / GB:.0f} GB of GPU memory and "
-            f"{device.free_bytes / GB:.1f} GB is free, so the model is the starter, which is no PRM."
-        )
-        return "starter"
-    say("The GPU has room for VersaPRM, so that is the model.")
-    return "versaprm"
+        why = "No CUDA GPU was found"
+    elif device.free_bytes < needed:
+        why = f"VersaPRM needs {needed // GB} GB and the GPU has {device.free_bytes // GB} GB free"
+    else:
+        say("The GPU has room for VersaPRM, so that is the model.")
+        return "versaprm"
+    say(f"{why}, so the model is the starter, which is no PRM.")
+    return "starter"
 
 
 def build_scorer(

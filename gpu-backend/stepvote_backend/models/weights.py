@@ -1,6 +1,6 @@
 """Loads a checkpoint as a decoder body and a small head, running none of the checkpoint's code."""
 
-from typing import Any
+from typing import Any, cast
 
 from torch import nn
 from transformers import (
@@ -22,10 +22,10 @@ _TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "merges.txt")
 def load_tokenizer(checkpoint: Checkpoint) -> PreTrainedTokenizerFast:
     for source in (checkpoint.adapter, checkpoint.base):
         if source and any((source.folder / file).is_file() for file in _TOKENIZER_FILES):
-            tokenizer: PreTrainedTokenizerFast = AutoTokenizer.from_pretrained(
+            tokenizer = AutoTokenizer.from_pretrained(
                 source.folder, config=checkpoint.config, trust_remote_code=False
             )
-            return tokenizer
+            return cast(PreTrainedTokenizerFast, tokenizer)
     raise StartError(f"{checkpoint.base.name} has no tokenizer. Save one into the same folder.")
 
 
@@ -85,10 +85,10 @@ def _model_class(config: PreTrainedConfig, kind: HeadKind) -> Any:
         def __init__(self, config: PreTrainedConfig) -> None:
             super().__init__(config)
             size = config.hidden_size
-            del self.score
             if kind == "mlp":
                 self.score = nn.Sequential(nn.Linear(size, size), nn.ReLU(), nn.Linear(size, 2))
             else:
+                del self.score
                 self.v_head = nn.ModuleDict({"summary": nn.Linear(size, 1)})
 
     return RewardModel

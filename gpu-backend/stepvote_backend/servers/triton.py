@@ -28,6 +28,7 @@ _EVERY_API = (
     "health,metadata,inference,shared-memory,model-config,model-repository,statistics,trace,logging"
 )
 _PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 class Launch(BaseModel):
@@ -77,6 +78,8 @@ def _options(host: str, port: int, token: str) -> list[str]:
 def _running(launch: Launch, scratch: Path, options: list[str]) -> Iterator[subprocess.Popen[str]]:
     install = find_install(scratch)
     libc = ctypes.CDLL(None)
+    # Triton's stub becomes our child when Triton dies, so that we can wait for it.
+    libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
     triton = subprocess.Popen(
         [
             install.binary,
@@ -102,6 +105,9 @@ def _running(launch: Launch, scratch: Path, options: list[str]) -> Iterator[subp
         with suppress(ProcessLookupError):
             os.killpg(triton.pid, signal.SIGKILL)
         triton.wait()
+        with suppress(ChildProcessError):
+            while os.waitpid(-triton.pid, 0):
+                pass
         for region in Path("/dev/shm").glob(f"{scratch.name}_*"):
             region.unlink(missing_ok=True)
 

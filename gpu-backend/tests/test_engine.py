@@ -1,0 +1,152 @@
+import random
+
+import pytest
+import torch
+
+from stepvote_backend.engine.decoder import ARCHITECTURES, Decoder
+from stepvote_backend.plain import plain_scores
+from stepvote_backend.wire import Call
+from tests.support import (
+    CANDIDATES,
+    QUESTION,
+    close_to,
+    random_call,
+    score,
+    scorer_for,
+    tiny_model,
+    words,
+)
+
+LLAMA_3_ROPE = {
+    "rope_type": "llama3",
+    "rope_theta": 500_000.0,
+    "factor": 8.0,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+    "original_max_position_embeddings": 64,
+}
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=needs_cuda)]
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """The batch of every forward pass."""
+    batches, forward = [], Decoder.__call__
+
+    def record(decoder, batch):
+        batches.append(batch)
+        return forward(decoder, batch)
+
+    monkeypatch.setattr(Decoder, "__call__", record)
+    return batches
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(
+    ("model_type", "changes"),
+    [
+        *((model_type, {}) for model_type in ARCHITECTURES),
+        ("llama", {"rope_parameters": LLAMA_3_ROPE}),
+        ("llama", {"attention_bias": True, "mlp_bias": True, "num_key_value_heads": 4}),
+        ("qwen3", {"head_dim": 32}),
+    ],
+)
+def test_every_architecture_scores_as_transformers_does(tokenizer, model_type, changes, device):
+    model = tiny_model(model_type, **changes).to(device)
+    scorer = scorer_for(model, tokenizer)
+    expected = plain_scores(model, scorer.encoder, QUESTION, CANDIDATES)
+    assert score(scorer).scores == close_to(expected)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("format", ["versaprm", "starter"])
+@pytest.mark.parametrize(("capacity", "budget"), [(4096, 512), (320, 512), (320, 23)])
+def test_scores_do_not_depend_on_neighbours_cache_or_pass_size(
+    tokenizer, format, capacity, budget, device
+):
+    model = tiny_model(max_position_embeddings=320).to(device)
+    scorer = scorer_for(model, tokenizer, format, capacity, budget)
+    rng = random.Random(budget + capacity)
+    for _ in range(4):
+        calls = [random_call(rng) for _ in range(4)]
+        tasks = [scorer.prepare(call) for call in calls]
+        jobs = [task.job for task in tasks]
+        while any(job.pending for job in jobs):
+            scorer.engine.advance(rng.sample(jobs, len(jobs)))
+        for call, task in zip(calls, tasks, strict=True):
+            expected = plain_scores(model, scorer.encoder, call.question, call.candidates)
+            assert scorer.reply(task).scores == close_to(expected)
+
+
+@needs_cuda
+def test_bfloat16_on_a_gpu_is_as_near_float32_as_the_plain_loop_is(tokenizer):
+    exact, rounded = tiny_model().cuda(), tiny_model().cuda().bfloat16()
+    scorer = scorer_for(rounded, tokenizer, capacity=1024, budget=50)
+    rng = random.Random(0)
+    engine, plain, truth = [], [], []
+    for call in (random_call(rng) for _ in range(30)):
+        engine += scorer.score(call).scores
+        plain += plain_scores(rounded, scorer.encoder, call.question, call.candidates)
+        truth += plain_scores(exact, scorer.encoder, call.question, call.candidates)
+    engine, plain, truth = (
+        torch.tensor([step for steps in scores for step in steps])
+        for scores in (engine, plain, truth)
+    )
+    assert (engine - truth).abs().mean() < 1.25 * (plain - truth).abs().mean()
+    assert (engine - truth).abs().max() < 0.05
+
+
+def test_a_shared_prefix_is_computed_once_and_nothing_is_padded(tokenizer, passes):
+    scorer = scorer_for(tiny_model(), tokenizer)
+    prefixes = set()
+    for steps in CANDIDATES:
+        tokens = scorer.encoder.prompt(QUESTION)
+        for step in steps:
+            tokens += scorer.encoder.step(step, 1, first=False).tokens
+        prefixes |= {tuple(tokens[: end + 1]) for end in range(len(tokens))}
+
+    reply = score(scorer, candidates=CANDIDATES * 2)
+
+    [batch] = passes
+    assert reply.tokens == len(batch.tokens) == len(prefixes)
+    assert len(batch.reads) == 5
+
+
+def test_a_later_round_pays_only_for_its_new_steps(tokenizer):
+    scorer = scorer_for(tiny_model(), tokenizer)
+    first = score(scorer)
+    again = score(scorer)
+    longer = score(scorer, candidates=[[*CANDIDATES[0], "Done."]])
+    assert (again.scores, again.tokens) == (first.scores, 0)
+    assert longer.tokens == len(scorer.encoder.step("Done.", 4, first=False).tokens)
+
+
+def test_token_counts_reveal_nothing_of_other_callers_text(tokenizer):
+    scorer = scorer_for(tiny_model(), tokenizer)
+    cold = score(scorer, cache_scope="a").tokens
+    assert score(scorer, cache_scope="b").tokens == cold
+    assert score(scorer, cache_scope="a").tokens == 0
+    assert score(scorer).tokens == cold
+    assert score(scorer, question=QUESTION + " Why?").tokens > cold
+
+
+def test_passes_stay_within_budget_for_a_call_far_larger_than_the_cache(tokenizer, passes):
+    scorer = scorer_for(tiny_model(), tokenizer, capacity=1024, budget=200)
+    call = Call(question=words(300), candidates=[[words(100, seed)] for seed in range(60)])
+    reply = scorer.score(call)
+    assert max(len(batch.tokens) for batch in passes) <= 200
+    assert max(len(batch.paths) for batch in passes) <= 1024
+    assert max(slot for batch in passes for slot in batch.slots) < 1024
+    assert reply.tokens == scorer.prepare(call).job.distinct_tokens
+
+
+def test_a_failed_pass_leaves_nothing_wrong_in_the_cache(tokenizer, monkeypatch):
+    model = tiny_model()
+    scorer = scorer_for(model, tokenizer)
+    with monkeypatch.context() as patch:
+        patch.setattr(Decoder, "__call__", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            score(scorer)
+    expected = plain_scores(model, scorer.encoder, QUESTION, CANDIDATES)
+    assert score(scorer).scores == close_to(expected)

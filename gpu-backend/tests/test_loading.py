@@ -1,0 +1,157 @@
+import copy
+import json
+import shutil
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+import torch
+from huggingface_hub import constants
+from peft import LoraConfig, get_peft_model
+from transformers import AutoModelForTokenClassification
+
+from stepvote_backend.errors import StartError
+from stepvote_backend.models.checkpoint import describe
+from stepvote_backend.models.hub import Source
+from stepvote_backend.models.loading import default_model, load
+from stepvote_backend.models.memory import GB, cache_capacity
+from stepvote_backend.settings import Settings
+from tests import references
+from tests.support import (
+    CANDIDATES,
+    CPU,
+    QUESTION,
+    close_to,
+    load_folder,
+    score,
+    tiny_config,
+    tiny_model,
+)
+
+GPU = replace(CPU, type="cuda", dtype=torch.bfloat16, working_bytes=2 * GB)
+
+
+@pytest.fixture
+def folder(tiny_folder, tmp_path):
+    return shutil.copytree(tiny_folder, tmp_path / "copy")
+
+
+def test_merged_weights_score_as_their_adapter_does(adapted, tokenizer, tmp_path, capsys):
+    model, _ = adapted
+    copy.deepcopy(model).merge_and_unload().save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    steps = CANDIDATES[0]
+    expected = references.versaprm(model, tokenizer, QUESTION, steps)
+    with model.disable_adapter():
+        without_adapter = references.versaprm(model, tokenizer, QUESTION, steps)
+
+    scores = score(load_folder(tmp_path).scorer, candidates=[steps]).scores
+
+    assert scores == close_to([expected], 1e-3)
+    assert scores != close_to([without_adapter], 1e-2)
+    assert "read as VersaPRM's" in capsys.readouterr().err
+
+
+def test_an_adapter_may_bring_the_head_that_its_base_lacks(tiny_folder, tokenizer, tmp_path):
+    base = AutoModelForTokenClassification.from_pretrained(tiny_folder)
+    lora = LoraConfig(task_type="TOKEN_CLS", init_lora_weights=False)
+    model = get_peft_model(base, lora).eval()
+    model.save_pretrained(tmp_path)
+    expected = [references.trl(model, tokenizer, QUESTION, steps) for steps in CANDIDATES]
+    assert score(load_folder(tmp_path, "trl").scorer).scores == close_to(expected)
+
+
+def test_a_token_classifier_of_unknown_separator_needs_a_format(folder):
+    tiny_model(auto=AutoModelForTokenClassification).save_pretrained(folder)
+    with pytest.raises(StartError, match=r"Pass --format with one of: .*trl"):
+        load_folder(folder)
+
+
+def test_an_unknown_hub_model_needs_a_format(tiny_folder, monkeypatch):
+    monkeypatch.setattr(Source, "find", lambda name: Source(name, tiny_folder, is_local=False))
+    assert describe("UW-Madison-Lee-Lab/Qwen-PRM800K", None).format == "versaprm"
+    with pytest.raises(StartError, match="Pass --format"):
+        describe("someone/some-prm", None)
+
+
+@pytest.mark.parametrize(
+    ("format", "message"),
+    [("skywork", "no weights for v_head"), ("trl", "no weights for score"), ("qwen", "<extra_0>")],
+)
+def test_a_format_that_does_not_suit_the_model_is_refused(tiny_folder, format, message):
+    with pytest.raises(StartError, match=message):
+        load_folder(tiny_folder, format)
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("model.safetensors", None, "holds no weights"),
+        ("model.safetensors", "cut off", "Check that its files are complete"),
+        ("tokenizer.json", None, "has no tokenizer"),
+        ("config.json", "{", "is not a JSON object"),
+        ("config.json", '{"model_type": "gpt2"}', "is a gpt2 model, and the engine runs"),
+        ("adapter_config.json", '{"base_model_name_or_path": "/gone/a/b"}', "adapter_config.json"),
+    ],
+)
+def test_a_damaged_folder_gets_a_message_that_names_the_cause(folder, file, content, message):
+    if content is None:
+        (folder / file).unlink()
+    else:
+        (folder / file).write_text(content)
+    with pytest.raises(StartError, match=message):
+        load_folder(folder)
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "message"),
+    [
+        (403, "GatedRepo", "is gated. Accept its terms"),
+        (404, "RepoNotFound", "the Hub has no such model"),
+        (403, "", "Cannot download .*403"),
+    ],
+)
+def test_a_refused_download_names_the_cause_and_the_way_out(
+    monkeypatch, tmp_path, status, code, message
+):
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status)
+            self.send_header("X-Error-Code", code)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setattr(constants, "ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        with pytest.raises(StartError, match=f"(?s){message}.*HF_TOKEN.*--model starter"):
+            load(Settings(), replace(GPU, free_bytes=80 * GB))
+        hub.shutdown()
+
+
+def test_a_model_that_does_not_fit_is_refused_before_its_weights_are_fetched(folder):
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"vocab_size": 10**8}))
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(StartError, match=r"needs 51\.2 GB of memory, and 8\.0 GB is free"):
+        load_folder(folder)
+
+
+def test_versaprm_is_the_default_exactly_where_it_fits():
+    llama_8b = tiny_config(
+        vocab_size=128_256,
+        hidden_size=4096,
+        intermediate_size=14_336,
+        num_hidden_layers=32,
+        num_attention_heads=32,
+        num_key_value_heads=8,
+        head_dim=128,
+        max_position_embeddings=131_072,
+    )
+    enough, short = replace(GPU, free_bytes=21 * GB), replace(GPU, free_bytes=20 * GB)
+    assert default_model(enough) == "versaprm"
+    assert cache_capacity("versaprm", llama_8b, enough) >= 16_384
+    assert default_model(short) == "starter"
+    with pytest.raises(StartError, match="does not fit"):
+        cache_capacity("versaprm", llama_8b, short)

@@ -1,0 +1,100 @@
+"""The order of work, with each forward pass released by the test."""
+
+import json
+import time
+from concurrent.futures import Future
+from queue import SimpleQueue
+from types import SimpleNamespace
+
+import pytest
+
+from stepvote_backend import scheduler
+from stepvote_backend.errors import CallError
+from tests.support import scorer_for, tiny_model, words
+
+BUDGET = 100
+
+
+class Rig:
+    def __init__(self, tokenizer, monkeypatch):
+        self.now = 0
+        self.passes = 0
+        self._started, self._released = SimpleQueue(), SimpleQueue()
+        scorer = scorer_for(tiny_model(), tokenizer, budget=BUDGET)
+        forward = scorer.engine._decoder
+
+        def gated(batch):
+            self.passes += 1
+            self._started.put(None)
+            if fault := self._released.get():
+                raise fault
+            return forward(batch)
+
+        monkeypatch.setattr(scorer.engine, "_decoder", gated)
+        monkeypatch.setattr(scheduler, "time", SimpleNamespace(monotonic=lambda: self.now))
+        self._scheduler = scheduler.Scheduler(scorer)
+
+    def submit(self, tokens, **fields):
+        call = {"question": str(time.time_ns()), "candidates": [[words(tokens)]], **fields}
+        outcome = Future()
+        self._scheduler.submit(json.dumps(call), self.now, outcome)
+        return outcome
+
+    def wait_for_pass(self):
+        self._started.get(timeout=30)
+
+    def release(self, passes=1, fault=None):
+        for _ in range(passes):
+            self._released.put(fault)
+
+
+@pytest.fixture
+def rig(tokenizer, monkeypatch):
+    return Rig(tokenizer, monkeypatch)
+
+
+def test_small_calls_overtake_a_large_one_and_share_a_pass(rig):
+    large = rig.submit(900)
+    rig.wait_for_pass()
+    small = [rig.submit(5), rig.submit(5)]
+    rig.release(2)
+    assert all(outcome.result(30).scores for outcome in small)
+    assert not large.done()
+
+
+def test_a_stream_of_small_calls_cannot_starve_a_large_one(rig):
+    large = rig.submit(400)
+    for _ in range(15):
+        rig.wait_for_pass()
+        rig.submit(BUDGET)
+        rig.release()
+    assert large.result(30).scores
+
+
+@pytest.mark.parametrize("ending", ["deadline", "cancellation"])
+def test_abandoned_work_stops_after_the_current_pass(rig, ending):
+    abandoned = rig.submit(900, timeout_ms=1000)
+    rig.wait_for_pass()
+    if ending == "deadline":
+        rig.now = 2
+    else:
+        abandoned.cancel()
+    rig.release(100)
+    assert rig.submit(920).result(30).scores
+    assert rig.passes == 1 + 10
+    if ending == "deadline":
+        assert str(abandoned.exception()).startswith("deadline: ")
+
+
+def test_a_failed_pass_fails_only_its_own_calls_and_tells_them_nothing_private(rig):
+    first = rig.submit(10)
+    rig.wait_for_pass()
+    unlucky, waiting = rig.submit(200), rig.submit(300)
+    rig.release()
+    rig.release(fault=RuntimeError("someone's text"))
+    rig.release(100)
+    assert first.result(30).scores
+    assert waiting.result(30).scores
+    with pytest.raises(CallError, match=r"^internal: ") as failure:
+        unlucky.result(30)
+    assert "someone" not in str(failure.value)
