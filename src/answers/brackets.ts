@@ -17,16 +17,22 @@ function depths(text: string): number[] {
 export const nestingOf = (text: string): number => Math.max(0, ...depths(text));
 
 /** The text with the contents of its brackets blanked out, so a pattern sees only its top level. */
-export const outline = (text: string): string =>
-  depths(text)
+export function outline(text: string): string {
+  if (!/[([{]/.test(text)) return text;
+  return depths(text)
     .map((depth, index) => (depth > 0 ? INSIDE : text.charAt(index)))
     .join('');
+}
+
+/** Whether every bracket that opens also closes. */
+export const isBalanced = (text: string): boolean => depths(`${text} `).at(-1) === 0;
 
 /** Splits at the separators that are outside all brackets. The pattern needs the `g` flag. */
 export function splitOutside(
   text: string,
   separator: RegExp,
 ): { parts: string[]; separators: string[] } {
+  if (text.search(separator) < 0) return { parts: [text.trim()], separators: [] };
   const parts: string[] = [];
   const separators: string[] = [];
   let start = 0;

@@ -15,14 +15,17 @@ export interface Reading {
   options?: readonly string[];
 }
 
+/** How much of a reply's end is searched, which bounds the time and memory that one can take. */
+const SEARCHED = 100_000;
+
 /**
  * The short final answer that a text explicitly states outside code fences; for `choice`, the
  * capital letter. A reply that is nothing but a number, a formula or an option states it too.
  */
 export function statedAnswer(text: string, { format, options = [] }: Reading): string | null {
-  const prose = withoutFences(text);
-  if (format === 'choice') return statedChoice(prose, options);
-  return format === 'exact' ? statedExactly(prose) : lastStated(prose);
+  const prose = withoutFences(text.slice(-SEARCHED));
+  if (format === 'exact') return text.length > SEARCHED ? null : statedExactly(prose);
+  return format === 'choice' ? statedChoice(prose, options) : lastStated(prose);
 }
 
 /**
@@ -34,15 +37,18 @@ export function findAnswer(text: string, reading: Reading): string | null {
   if (stated !== null) return stated;
   if (reading.format === 'exact') return text.trim() || null;
 
-  const prose = withShortFencesInline(text);
+  const prose = withShortFencesInline(text.slice(-SEARCHED));
   if (reading.format === 'choice') return concludedChoice(prose, reading.options ?? []);
-  return (prose === text ? null : lastStated(prose)) ?? concludedAnswer(prose) ?? bareReply(prose);
+  return lastStated(prose) ?? concludedAnswer(prose) ?? bareReply(prose);
 }
 
 /** A bare answer, such as a gold one, in the form that `findAnswer` returns. */
 export function readAnswer(answer: string, { format, options = [] }: Reading): string | null {
-  if (format !== 'choice') return answer.trim() || null;
-  return readChoice(answer, options) ?? statedChoice(answer, options);
+  const text = answer.trim();
+  if (!text) return null;
+  return format === 'choice'
+    ? (readChoice(text, options) ?? statedAnswer(text, { format, options }))
+    : text;
 }
 
 const KEYS: Record<Reading['format'], (answer: string) => string> = {

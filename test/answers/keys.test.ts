@@ -47,7 +47,7 @@ const EQUAL = {
     2^{n+1} ¦ 2 \cdot 2^n ¦ 2^(n+1)
     4^n ¦ 2^{2n}
     2\sqrt{x} ¦ \sqrt{4x} ¦ 2x^{1/2}
-    (n+1)! ¦ (n+1) \cdot n!
+    (n+1)! ¦ (n + 1) ! ¦ (n+1) \cdot n!
     \frac{d}{2k} ¦ 0.5 \cdot d/k
     \arctan x ¦ \tan^{-1}(x) ¦ arctan(x)
     \sin^2\theta ¦ (\sin θ)^2
@@ -126,6 +126,7 @@ const DIFFERENT = {
     R - r ¦ r - R ¦ 0
     \sqrt{x^2} ¦ x ¦ |x|
     \ln(x^2) ¦ 2\ln x
+    \ln 2/3 ¦ \ln\frac23 ¦ \frac{\ln 2}{3}
     \ln 2 ¦ \log 2 ¦ \log_2 2
     f(x+1) ¦ f(x) + f ¦ fx + f
     f(2) ¦ 2f

@@ -149,6 +149,9 @@ describe('work is bounded', () => {
     '1e99999999@',
     `${'{'.repeat(10_000)}@${'}'.repeat(10_000)}`,
     `${'|'.repeat(60)}@`,
+    `${'D_'.repeat(60)}@`,
+    `${'\\lfloor(x)'.repeat(40)}@`,
+    `${'\\exists'.repeat(60)}@`,
     `${'['.repeat(30)}1,@${')'.repeat(30)}`,
   ])('and what is too much to evaluate is compared as written: %#', (form) => {
     const keyWith = (digit: string) =>

@@ -6,7 +6,8 @@ import * as Q from './rational';
 import * as V from './value';
 import type { Value } from './value';
 
-type Tree = MathJsonExpression;
+/** The parser leaves null where an argument is missing. */
+type Tree = MathJsonExpression | null;
 
 /** Functions that are compared by name and arguments. */
 const OPAQUE =
@@ -61,7 +62,7 @@ export function evaluate(tree: Tree): Value {
 
 function literalOf(tree: Tree): string | null {
   if (typeof tree === 'number') return String(tree);
-  return typeof tree === 'object' && 'num' in tree ? tree.num : null;
+  return tree && typeof tree === 'object' && 'num' in tree ? tree.num : null;
 }
 
 /** An operator's name and arguments. A leaf has the empty name. */

@@ -8,20 +8,19 @@ interface Fence {
 }
 
 /** The fenced code blocks, in order. One that is never closed runs to the end of the text. */
-export function fencesIn(text: string): Fence[] {
-  if (!text.includes('```') && !text.includes('~~~')) return [];
-  const fences: Fence[] = [];
+export function* fencesIn(text: string): Generator<Fence, undefined> {
+  if (!text.includes('```') && !text.includes('~~~')) return;
   let open: RegExpExecArray | null = null;
   for (const line of text.matchAll(/^[ \t]{0,12}(`{3,}(?!`)|~{3,}(?!~))([^`\r\n]*)$/gm)) {
     if (!open) {
       open = line;
     } else if (line[1]!.startsWith(open[1]!) && !line[2]!.trim()) {
       const code = text.slice(open.index + open[0].length, line.index).trim();
-      fences.push({ start: open.index, end: line.index + line[0].length, code });
+      yield { start: open.index, end: line.index + line[0].length, code };
       open = null;
     }
   }
-  return open ? [...fences, { start: open.index, end: text.length, code: '' }] : fences;
+  if (open) yield { start: open.index, end: text.length, code: '' };
 }
 
 function replaceFences(text: string, replacement: (code: string) => string): string {

@@ -32,7 +32,7 @@ export interface LeadingLetter {
 
 /** The letter that a text starts with, in any usual dress: `B`, `(b)`, `**B.** …`, `option B`. */
 export function leadingLetter(text: string): LeadingLetter | null {
-  const bare = stripMarkup(undressed(text));
+  const bare = stripMarkup(undressed(text.slice(0, 200)));
   const match = LEADING.exec(bare);
   if (!match) return null;
   const rest = bare.slice(match[0].length);

@@ -40,7 +40,7 @@ const NOT_ASSERTED = new RegExp(
 /** Without a colon, a label must start its line: "Let us check the answer" is no heading. */
 const HEADING = /(?:^|\n)[\s#*_\d.]*(?:(?:the )?final |correct |最终)?$/i;
 
-const MAX_MARKERS = 24;
+const MAX_MARKERS = 12;
 const CONTEXT = 40;
 
 /** The last markers in a text, latest first. */

@@ -6,7 +6,7 @@ import { isValue } from './phrase';
 
 export type Options = readonly string[];
 
-const MAX_VALUE_LENGTH = 200;
+const MAX_VALUE_LENGTH = 80;
 
 const letterAt = (index: number): string => String.fromCharCode(65 + index);
 

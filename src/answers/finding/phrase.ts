@@ -1,4 +1,4 @@
-import { outline } from '../brackets';
+import { isBalanced } from '../brackets';
 import { stripMarkup } from '../markup';
 import { anyOf } from '../rewrite';
 import { FENCE } from './code';
@@ -55,8 +55,7 @@ export function isShortAnswer(phrase: string): boolean {
     !phrase.includes(FENCE) &&
     !COMMENTARY.test(phrase) &&
     !UNFINISHED.test(phrase) &&
-    // Any bracket still open at the end hides this full stop.
-    outline(`${phrase}.`).endsWith('.')
+    isBalanced(phrase)
   );
 }
 

@@ -11,13 +11,13 @@ export function afterThinking(text: string): string | null {
   if (!text.includes('think>') && !text.includes('thinking>')) return text;
 
   const fences = fencesIn(text);
-  let nextFence = 0;
+  let fence = fences.next().value;
   let isOpen = false;
   let start = 0;
   for (const { 0: tag, 1: slash, index } of text.matchAll(TAG)) {
     if (slash === undefined) continue;
-    while ((fences[nextFence]?.end ?? Infinity) <= index) nextFence++;
-    const isInFence = (fences[nextFence]?.start ?? Infinity) <= index;
+    while (fence && fence.end <= index) fence = fences.next().value;
+    const isInFence = fence !== undefined && fence.start <= index;
     // Thinking often leaves a fence unclosed, so a fence cannot hide the end of an open block.
     if (isInFence && !(isOpen && slash)) continue;
     isOpen = !slash;

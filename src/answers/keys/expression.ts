@@ -1,16 +1,15 @@
-import { parse } from '@cortex-js/compute-engine/latex-syntax';
-import { NoExactValue, spend } from '../algebra/budget';
+import { NoExactValue } from '../algebra/budget';
 import { evaluate } from '../algebra/evaluate';
 import { fromDecimal } from '../algebra/rational';
 import { constant, type Value } from '../algebra/value';
 import { closerOf } from '../brackets';
-import { anyOf, rewrite, type Rule } from '../rewrite';
-
-const FUNCTIONS = anyOf('sqrt ln log exp (?:arc)?(?:sin|cos|tan|cot|sec|csc)h?');
+import { rewrite, type Rule } from '../rewrite';
+import { FUNCTIONS, parseExpression } from './parser';
 
 /** Plain-text maths as LaTeX. */
 const AS_LATEX: Rule[] = [
-  [new RegExp(String.raw`(?<![\\a-z])${FUNCTIONS}(?![a-z])`, 'g'), '\\$&'],
+  [new RegExp(String.raw`(?<![\\a-z])(?:sqrt|${FUNCTIONS})(?![a-z])`, 'g'), '\\$&'],
+  [/ !/g, '!'],
   [/√/g, '\\sqrt '],
   [/∛/g, '\\sqrt[3]'],
   [/(\\sqrt(?:\[\w\])?) ?(\d+(?:\.\d+)?)/g, '$1{$2}'],
@@ -38,17 +37,10 @@ const NOT_ARITHMETIC = [
   /[\d.] [\d.]/, // two numbers
   /(?<![\d.])0(?:\d{3}|[a-z])/i, // 0011 or 0xF, though 042 is only a padded number
   /\/ ?[\d.]+ ?(?!\\(?:cdot|times|div|rfloor|rceil))[a-z\\(]/i, // 1/2x, which has two readings
+  new RegExp(String.raw`\\${FUNCTIONS}(?:_\{\w+\})? ?[\w.]+ ?(?:[/*]|\\cdot|\\times|\\div)`), // ln 2/3, likewise
   /[A-D](?:\^\S+?)? ?(?:\\times|\\cdot)? ?[A-D]/, // matrices, which do not commute
   /[+-] ?[+]|--/, // code: i++
 ];
-
-/**
- * Signs outside this set mean nothing in an expression. Square brackets are left out because
- * `[x]` may be a floor, and because the parser backtracks exponentially over them and over bars.
- */
-const ALPHABET = /^(?:[\w\p{Script=Greek} .+\-*/^(){}!|]|\\sqrt\[\w+\]|\\(?=[a-z]))+$/iu;
-const MAX_BARS = 4;
-const STEPS_PER_CHARACTER = 40;
 
 const DECIMAL = /^-?(?:[1-9]\d*|0)(?:\.\d+)?$/;
 
@@ -57,16 +49,9 @@ export function expressionValue(text: string): Value {
   if (DECIMAL.test(text)) return constant(fromDecimal(text));
 
   const latex = bracedArguments(rewrite(text, AS_LATEX));
-  const isExpression =
-    ALPHABET.test(latex) &&
-    latex.split('|').length - 1 <= MAX_BARS &&
-    !NOT_ARITHMETIC.some((pattern) => pattern.test(latex));
-  if (!isExpression) throw new NoExactValue('not an expression');
-
-  spend(STEPS_PER_CHARACTER * latex.length);
-  const tree = parse(latex);
-  if (tree === null) throw new NoExactValue('empty');
-  return evaluate(tree);
+  if (NOT_ARITHMETIC.some((pattern) => pattern.test(latex)))
+    throw new NoExactValue('not arithmetic');
+  return evaluate(parseExpression(latex));
 }
 
 /** `\sqrt(…)` and `^(…)` with the braces that LaTeX needs. */

@@ -17,8 +17,9 @@ const CHOSEN_OPTION = /^\(?([A-Z])\) (?!.*\b[A-Z]\))(?!or |and )\S/;
 /** The key of a mathematical answer. What cannot be evaluated is compared as it is written. */
 export function mathKey(answer: string): string {
   if (INTEGER.test(answer)) return answer;
+  if (answer.length > MAX_LENGTH) return JSON.stringify(answer.trim());
   const text = stripMarkup(plainText(repairEscapes(answer)));
-  if (text.length > MAX_LENGTH || nestingOf(text) > MAX_NESTING) return writtenKey(text);
+  if (nestingOf(text) > MAX_NESTING) return writtenKey(text);
 
   resetBudget();
   const standard = stripMarkup(standardNotation(text)) || text;

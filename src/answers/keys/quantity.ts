@@ -35,6 +35,7 @@ const FRACTION_WORD = /(?:halves|thirds|ths)$/;
 
 /** The exact value of an expression and the units after it, or null if it has none. */
 export function quantityValue(text: string): Value | null {
+  if (!text) return null;
   // A degree sign only matters to a trigonometric function: 90° is 90, but sin 90° is not sin 90.
   const bare = /sin|cos|tan|cot|sec\b|csc/.test(text) ? text : text.replace(/ ?°/g, ' ');
   return attempt(() => withUnits(rewrite(bare, SPELLINGS).trim()));

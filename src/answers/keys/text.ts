@@ -13,6 +13,9 @@ const TYPOGRAPHY: Rule[] = [
 export const plainText = (text: string): string =>
   rewrite(narrow(text).normalize('NFC'), TYPOGRAPHY).trim();
 
+/** Longer text is compared as it is, so that a key never costs more than milliseconds. */
+const MAX_LENGTH = 10_000;
+
 const WORDING: Rule[] = [
   [/^[¡¿]|(?<=\p{L})\?$/gu, ''],
   [/^the (?=.)/, ''],
@@ -21,7 +24,9 @@ const WORDING: Rule[] = [
 
 /** Ignores case, spacing, width and the punctuation around. Signs stay: C, C++ and C# differ. */
 export const textKey = (answer: string): string =>
-  rewrite(stripMarkup(plainText(answer)).toLowerCase(), WORDING);
+  answer.length > MAX_LENGTH
+    ? answer.trim()
+    : rewrite(stripMarkup(plainText(answer)).toLowerCase(), WORDING);
 
 const FORMULA = /[\\^_=<>(|]/;
 
