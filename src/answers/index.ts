@@ -4,6 +4,7 @@ import { concludedAnswer } from './finding/conclusion';
 import { statedExactly } from './finding/exact';
 import { bareReply, lastStated } from './finding/stated';
 import { mathKey } from './keys/math';
+import { isShorthand } from './keys/shorthand';
 import { textKey } from './keys/text';
 
 export { afterThinking } from './finding/thinking';
@@ -60,3 +61,12 @@ const KEYS: Record<Reading['format'], (answer: string) => string> = {
 
 /** The canonical key of an answer. Answers with equal keys vote together. */
 export const answerKey = (answer: string, { format }: Reading): string => KEYS[format](answer);
+
+/**
+ * Whether an answer is right, for grading. Beyond equal keys, either side may leave out a unit or
+ * a tuple's brackets: 864 is right where the gold answer is 864 in².
+ */
+export function matchesGold(answer: string, gold: string, reading: Reading): boolean {
+  if (answerKey(answer, reading) === answerKey(gold, reading)) return true;
+  return reading.format === 'math' && (isShorthand(answer, gold) || isShorthand(gold, answer));
+}

@@ -27,6 +27,8 @@ describe('the chosen letter is found', () => {
     ['The answer is (B).\n\nAll the answers:\nA. Mitosis\nB. Meiosis', 'B'],
     ['The answer is A cell that splits, option (C).', 'C'],
     ['The answer is I think (D).', 'D'],
+    ['The answer is (B).\n\nQuestion: What is 1 + 1?\nThe answer is (A).', 'B'],
+    ['Question: Which halves the count?\nQ: Is it (A)?\nThe answer is (B).', 'B'],
     ['B', 'B'],
     ['(b)', 'B'],
     // By its text or value

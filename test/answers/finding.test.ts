@@ -45,6 +45,7 @@ describe('a stated answer is found', () => {
     ['The answer to the question is **yes**, such a set exists.', 'yes'],
     ['Answer: No, it could be a bat.', 'No'],
     ['The answer is 5!', '5!'],
+    ['The answer is "heap." Trees make a forest.', 'heap'],
     ['The answer is Paris!', 'Paris'],
     ['The answer is J. K. Rowling.', 'J. K. Rowling'],
     ['The answer is St. Louis.', 'St. Louis'],
@@ -110,6 +111,7 @@ describe('an essay or a program states no answer', () => {
     '#### 2024\n\nA year of change for the whole industry.',
     'Is the answer 5? Nobody knows.',
     'Hello there!',
+    'Answer: Leaves turn red in autumn because their chlorophyll breaks down.',
     'Python 3 is better.',
   ])('%j', (text) => {
     expect(statedAnswer(text, math)).toBeNull();
@@ -126,6 +128,9 @@ describe('where an answer is expected, a clear result counts', () => {
     ['Add them up. Thus she earns $18 at the market. I hope this helps!', '$18'],
     ['Combine the terms.\n\nThe simplified expression is 2k + 2.', '2k + 2'],
     ['Factor it. Therefore, $x = 3$.', 'x = 3'],
+    ['Add them up. So each has $100 if they share.', '$100'],
+    ['Add them up. So she runs 3 miles a day.', '3 miles'],
+    ['Count back. So he started at 3:45 pm.', '3:45 pm'],
     ['Factor it. Hence the solution is:\n\\[ f(n) = n \\]', 'f(n) = n'],
     [`The answer is:\n${fenced('ls -la')}`, 'ls -la'],
   ])('%j', ([text, answer]) => {
@@ -148,6 +153,7 @@ describe('a reply that is cut off or has no one result has no answer', () => {
     r`First \boxed{4}. On second thought \boxed{\frac{1`,
     r`So $d = \boxed{0}$. But d is nonzero, so the answer is $\boxed{}$.`,
     '<answer>4',
+    r`Test it. Therefore, $a + b = \boxed{}$.`,
     'The answer is not 4.',
     'Measure it. So the width is 3 and the height is 4.',
     'Test it. Therefore the value is not 5.',

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { answerKey, type Reading } from '../../src/answers';
+import { answerKey, matchesGold, type Reading } from '../../src/answers';
 
 /** A table has a group of answers on each line, separated by " ¦ ". */
 const groups = ([table]: readonly string[]) =>
@@ -62,13 +62,14 @@ const EQUAL = {
     x < 1 \text{ or } x \ge 2 ¦ [2,\infty) \cup (-\infty,1)
     x \ne 1 ¦ \mathbb{R} \setminus \{1\} ¦ (-\infty,1)\cup(1,\infty)
     a + b > 2 ¦ 4 < 2a + 2b
+    x = k\pi, k \in \mathbb{Z} ¦ k\pi \text{ for some integer } k ¦ k\pi
     a < b < c ¦ c > b > a
     \mathbb{R} ¦ (-\infty, \infty) ¦ all real numbers`,
   collections: table`
     2, 3 ¦ 3,2 ¦ \{3, 2\} ¦ {2, 3} ¦ x = 2 or x = 3 ¦ 2 \text{ and } 3 ¦ $x=3$, $x=2$
     1 \pm \sqrt2 ¦ 1-\sqrt2, 1+\sqrt2 ¦ \{1 ± √2\}
     1,000, 2,000 ¦ 2000, 1000
-    (1, 2) ¦ \left( 1,\ 2 \right) ¦ x = 1, y = 2 ¦ y=2 and x=1 ¦ (x, y) = (1, 2) ¦ \langle 1, 2 \rangle
+    (1, 2) ¦ \left( 1,\ 2 \right) ¦ x = 1, y = 2 ¦ y=2 and x=1 ¦ (x, y) = (1, 2) ¦ (x = 1, y = 2) ¦ \langle 1, 2 \rangle
     (1,100) ¦ (1, 100) ¦ \begin{pmatrix} 1 \\ 100 \end{pmatrix}
     \begin{pmatrix} 1 & 0.5 \\ 3 & 4 \end{pmatrix} ¦ \begin{bmatrix}1&\frac12\\3&4\end{bmatrix} ¦ [[1, 1/2], [3, 4]]
     \emptyset ¦ \varnothing ¦ \{\} ¦ ∅
@@ -219,4 +220,30 @@ describe('the text format', () => {
 
 test('the exact format ignores only the space around an answer', () => {
   expect(keysOf([' f(A) \n', 'f(a)', 'f( A)'], 'exact')).toEqual(['f(A)', 'f(a)', 'f( A)']);
+});
+
+describe('grading', () => {
+  const bothWays = (a: string, b: string) => [
+    matchesGold(a, b, { format: 'math' }),
+    matchesGold(b, a, { format: 'math' }),
+  ];
+
+  test.for(table`
+    0.5 ¦ 1/2
+    864 ¦ 864 \mbox{ inches}^2
+    5 ¦ 5\text{ m}
+    8 ¦ 8\%
+    3, 4 ¦ (3, 4)
+    3, 4 ¦ p = 3, q = 4`)('lets a unit or brackets be left out: %s', ([a, b]) => {
+    expect(bothWays(a!, b!)).toEqual([true, true]);
+  });
+
+  test.for(table`
+    5 cm ¦ 5 m
+    5 ¦ 5m
+    5 ¦ 5 x
+    5 ¦ 5 million
+    4, 3 ¦ (3, 4)`)('accepts nothing else: %s', ([a, b]) => {
+    expect(bothWays(a!, b!)).toEqual([false, false]);
+  });
 });

@@ -20,6 +20,17 @@ export function readChoice(answer: string, options: Options): string | null {
 
 /** The last option that a text states, or that is all it says. Stating two at once chooses neither. */
 export function statedChoice(text: string, options: Options): string | null {
+  const runOn = text.search(RUN_ON);
+  return (
+    (runOn > 0 ? lastChoice(text.slice(0, runOn), options) : null) ?? lastChoice(text, options)
+  );
+}
+
+/** A model prompted with examples may run on, to a question of its own or a recap of the others. */
+const RUN_ON =
+  /\nQ(?:uestion)?:|(?:summari[sz]|combin)(?:e|ing) all the answers|总结(?:以上|所有){1,2}(?:问题的)?答案/;
+
+function lastChoice(text: string, options: Options): string | null {
   for (const { text: stated, isList } of statementsIn(text)) {
     if (isList) continue;
     const choice = readChoice(stated, options);

@@ -1,3 +1,4 @@
+import { scaleOf, unitSymbol } from '../keys/units';
 import { anyOf } from '../rewrite';
 import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
 import { proseOf, sentencesOf } from './sentences';
@@ -8,7 +9,7 @@ const TAIL = 700;
 const SIGN_OFF = /^(?:I hope|Hope th|Let me know|Please let|Feel free|If you have)/i;
 const FINISHED = /(?:[.!。！][*"”$]{0,2}|\*\*|\\\]|\.\\\)|\$\$)$/;
 const CONCLUDES = new RegExp(
-  String.raw`^\W{0,4}(?:${anyOf('therefore thus hence so consequently in.(?:total|conclusion|summary) donc daher also entonces portanto por.lo.tanto')}\b|因此|所以|综上|したがって|따라서|Следовательно|Итак)|\bis therefore\b`,
+  String.raw`^\W{0,4}(?:${anyOf('therefore thus hence so consequently in.total donc daher also entonces portanto por.lo.tanto')}\b|因此|所以|综上|したがって|따라서|Следовательно|Итак)|\bis therefore\b`,
   'i',
 );
 const WORKING = new RegExp(
@@ -17,7 +18,8 @@ const WORKING = new RegExp(
 );
 
 const COPULA = /\b(?:is|are|was|were|be|equals)\b:? |[是为]/g;
-const NUMBER = /(?<![\w.])-?\$?\d+(?:[,./:]\d+)*%?/g;
+const NUMBER = /(?<![\w.])-?[$€£]?\d+(?:[,./:]\d+)*(?:%|°[CF]?| ?[ap]\.?m\b| m\b|(?![\w-]))/gi;
+const NOT_THE_NUMBER_ITSELF = /[\\^=<>+√π²³]|\b(?:than|least|most|fewer|less|or|negative|minus)\b/;
 
 /** A reply's last sentence, or null when it stops in the middle of one. */
 export function lastSentence(text: string): string | null {
@@ -64,12 +66,14 @@ export function resultOf(sentence: string): string | null {
   );
 }
 
-/** The number in a sentence that has only one, with the word that may be its unit. */
+/** The number in a sentence that has only one, with its unit. */
 function soleNumber(sentence: string): string | null {
-  const [match, ...others] = sentence.matchAll(NUMBER);
-  if (!match || others.length > 0 || /[\\^=<>]|\b(?:than|least|most)\b/.test(sentence)) return null;
-  const word = /^ \p{L}+/u.exec(sentence.slice(match.index + match[0].length))?.[0] ?? '';
-  return /^ (?:in|on|at|of|for|to|by|per|each|left|more|total|after|a|is|and)$/.test(word)
-    ? match[0]
-    : match[0] + word;
+  const text = sentence.replace(/\\[()]|\\(?=[$%])/g, '');
+  const [match, ...others] = text.matchAll(NUMBER);
+  if (!match || others.length > 0 || NOT_THE_NUMBER_ITSELF.test(text)) return null;
+  const after = text.slice(match.index + match[0].length);
+  const [unit = '', word = ''] =
+    /^ (?:square |cubic )?(\p{L}{2,})(?: per \p{L}+)?/u.exec(after) ?? [];
+  const isUnit = word !== 'in' && (unitSymbol(word) ?? scaleOf(word)) !== undefined;
+  return isUnit ? match[0] + unit : match[0];
 }

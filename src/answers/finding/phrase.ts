@@ -5,6 +5,7 @@ import { FENCE } from './code';
 import { proseOf, wordCount } from './sentences';
 
 const MAX_WORDS = 6;
+const MAX_WORDS_BEFORE_REMARK = 3;
 
 /** Where an answer stops and the remarks on it begin. */
 const REMARK = new RegExp(
@@ -41,7 +42,10 @@ const UNFINISHED = new RegExp(
 /** The answer at the start of a sentence, without its markup and the remarks that follow it. */
 export function leadingPhrase(sentence: string): string {
   const remark = proseOf(sentence).search(REMARK);
-  const clause = (remark > 0 ? sentence.slice(0, remark) : sentence).replace(FILLER, '');
+  const head = sentence.slice(0, Math.max(0, remark)).replace(FILLER, '');
+  // In "Leaves turn red because…" the reason is the answer, and no remark.
+  const clause =
+    head && wordCount(head) <= MAX_WORDS_BEFORE_REMARK ? head : sentence.replace(FILLER, '');
   // Bold marks where the answer stops, unless more of it follows: "**2** or **3**".
   const bold = /^(\*\*[^*]+\*\*)[,:]? (?!or |and |[^]*\*\*)(?:\S+ ){2}/.exec(clause)?.[1];
   return stripMarkup(bold ?? clause);
@@ -53,6 +57,7 @@ export function isShortAnswer(phrase: string): boolean {
     /[\p{L}\p{N}\p{Sm}\p{So}[{]/u.test(phrase) &&
     wordCount(phrase) <= MAX_WORDS &&
     !phrase.includes(FENCE) &&
+    !phrase.includes('\\boxed') &&
     !COMMENTARY.test(phrase) &&
     !UNFINISHED.test(phrase) &&
     isBalanced(phrase)

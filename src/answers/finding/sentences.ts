@@ -17,20 +17,22 @@ const ABBREVIATION = [
 ].join('|');
 
 const SENTENCE_END = new RegExp(
-  String.raw`\.(?<!(?:${ABBREVIATION})\.)(?=[*"”]{0,3}(?:\s|<|$))|[!?](?<=[a-z]{2}.)(?=\s|$)|[。！？।\n]`,
+  String.raw`\.(?<!(?:${ABBREVIATION})\.)[*"”]{0,3}(?=\s|<|$)|[!?](?<=[a-z]{2}.)(?=\s|$)|[。！？।\n]`,
   'g',
 );
 
 /** Splits at sentence ends and line breaks outside maths. Each sentence keeps its ending. */
 export function sentencesOf(text: string): string[] {
-  const ends = [...proseOf(text).matchAll(SENTENCE_END)].map(({ index }) => index + 1);
+  const ends = [...proseOf(text).matchAll(SENTENCE_END)].map(
+    ({ 0: end, index }) => index + end.length,
+  );
   // LaTeX puts a sentence's full stop inside its last formula.
   for (const match of text.matchAll(/\.(?:\$\$?|\\[)\]])(?= +[A-Z])/g)) {
     ends.push(match.index + match[0].length);
   }
   return [0, ...ends.sort((a, b) => a - b)]
     .map((start, index) => text.slice(start, ends[index]).trim())
-    .filter((sentence) => /[^*"”]/.test(sentence));
+    .filter(Boolean);
 }
 
 /** How many words of prose a text has. Two Chinese or Japanese characters count as one. */

@@ -28,7 +28,8 @@ function mixedNumber(written: string, whole: string, ...groups: string[]): strin
 /** Text that the parser would accept, and read as something that its writer did not mean. */
 const NOT_ARITHMETIC = [
   /(?<![\\a-z])[a-z]{4}/i, // a word
-  /^(?=.*[a-z]{2})[a-z -]+$/i, // short words, whose anagrams would be equal products
+  /(?:^| )(?:all|and|any|but|for|if|is|mod|not|odd|of|the|to) /i, // a short word
+  /^(?=.*[a-z]{2})[a-z -]+$/i, // only letters, whose anagrams would be equal products
   /^\d+(?:-\d+)+$/, // a range, a score or a date: 3-5
   /^\d+\/\d+\/\d+$/, // a date
   /^\d+(?: ?\\times ?\d+)+$/, // a size: 3 × 4 is not 4 × 3

@@ -80,6 +80,11 @@ const NUMBERS: Rule[] = [
   [/^(?:the )?(\d+) ?(?:st|nd|rd|th)(?: (?:day|term|place|row|floor|position))?$/i, '$1'],
   [/(?<=\d) ?([ap])\.?m\.?$/i, (_, half) => ` ${half.toLowerCase()}m`],
   [/^([€£¥₹]) ?(.+)/, '$2 $1'],
+  // A parameter, as in kπ, is taken to be an integer.
+  [
+    /(?<=[kmn].*),? (?:(?:for|where|with) )?(?:(?:any|some) integer [kmn]|[kmn] ?∈ ?(?:\\mathbb ?\{Z\}|ℤ|Z))$/,
+    '',
+  ],
   // The question already says where a formula is to hold.
   [
     /,? for (?:all|every) (?:(?:positive|natural|real|integers?|numbers?) )*[a-z](?: ?∈ ?(?:ℝ|\\mathbb\{.\}))?$/,

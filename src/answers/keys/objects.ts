@@ -50,6 +50,8 @@ function sequenceKey(text: string): string | null {
   if (!SEQUENCE.test(outline(text))) return null;
   const { parts } = splitOutside(text.slice(1, -1), /,/g);
   if (parts.length === 1 && text.startsWith('(')) return null;
+  if (/^\(.*\)$/.test(text) && parts.every((part) => part.includes('=')))
+    return listKey(text.slice(1, -1));
   return `${text.charAt(0)}${parts.map(objectKey).join(',')}${text.slice(-1)}`;
 }
 

@@ -6,7 +6,7 @@ import type { Value } from '../algebra/value';
 import { outline } from '../brackets';
 import { anyOf, rewrite, type Rule } from '../rewrite';
 import { expressionValue } from './expression';
-import { SCALES, unitSymbol } from './units';
+import { scaleOf, unitSymbol } from './units';
 
 const NUMBER_WORDS = `zero one two three four five six seven eight nine ten eleven twelve thirteen
   fourteen fifteen sixteen seventeen eighteen nineteen twenty`.split(/\s+/);
@@ -41,6 +41,17 @@ export function quantityValue(text: string): Value | null {
   return attempt(() => withUnits(rewrite(bare, SPELLINGS).trim()));
 }
 
+/** The amount before a unit or a percent sign. Null when the text ends in neither. */
+export function withoutUnit(text: string): string | null {
+  const spelled = rewrite(text.replace('°', ' '), SPELLINGS);
+  const trailing = TRAILING_UNITS.exec(spelled);
+  // A letter that touches its number, as in 5m, may be a variable.
+  if (!trailing || /[\d})][a-z](?:\^\{\d\})?$/i.test(spelled)) return null;
+  const words = [...trailing[0].matchAll(EACH_UNIT)].map(([, , word]) => word!);
+  const isUnit = words.every((word) => word === '%' || unitSymbol(word));
+  return isUnit ? spelled.slice(0, trailing.index).trim() : null;
+}
+
 /** Units are factors like any variable, and are never converted: 5 cm is neither 5 nor 0.05 m. */
 function withUnits(text: string): Value {
   const trailing = TRAILING_UNITS.exec(text);
@@ -65,7 +76,7 @@ function unitValue(text: string): Value | null {
 }
 
 function wordValue(word: string): Value | null {
-  const scale = SCALES.get(word.toLowerCase().replace(/s$/, ''));
+  const scale = scaleOf(word);
   if (scale) return V.constant(fromDecimal(scale));
   const symbol = unitSymbol(word);
   return symbol ? V.symbol(symbol) : null;

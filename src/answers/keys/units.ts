@@ -32,7 +32,7 @@ export function unitSymbol(word: string): string | undefined {
  * Words that multiply the number before them. Dollars and degrees count as 1, because writers
  * leave them out as often as not.
  */
-export const SCALES = new Map(
+const SCALES = new Map(
   Object.entries({
     '%': '0.01',
     tenth: '0.1',
@@ -56,3 +56,6 @@ export const SCALES = new Map(
     个: '1',
   }),
 );
+
+export const scaleOf = (word: string): string | undefined =>
+  SCALES.get(word.toLowerCase().replace(/s$/, ''));
