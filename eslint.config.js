@@ -36,7 +36,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['test/**', '*.config.*'],
+    files: ['test/**', 'bin/*', '*.config.*'],
     extends: [ts.configs.disableTypeChecked],
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },

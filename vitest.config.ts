@@ -1,5 +1,32 @@
 import { defineConfig } from 'vitest/config';
 
+const timeouts = {
+  testTimeout: 120_000,
+  hookTimeout: 300_000,
+  expect: { poll: { timeout: 20_000 } },
+};
+
 export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], testTimeout: 60_000, hookTimeout: 120_000 },
+  test: {
+    projects: [
+      {
+        test: {
+          ...timeouts,
+          name: 'default',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/external/**'],
+        },
+      },
+      // These need programs that npm cannot install. `.ci/run` installs them.
+      {
+        test: {
+          ...timeouts,
+          name: 'external',
+          include: ['test/external/**/*.test.ts'],
+          fileParallelism: false,
+          globalSetup: 'test/external/chat-servers.ts',
+        },
+      },
+    ],
+  },
 });

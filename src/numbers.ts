@@ -1,0 +1,24 @@
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+export function mean(values: readonly number[]): number {
+  return sum(values) / values.length;
+}
+
+/** Rounds to significant digits, which keeps tiny products apart where decimals would not. */
+export function significant(value: number, digits: number): number {
+  return Number(value.toPrecision(digits));
+}
+
+/** 0, 1, … length - 1. */
+export function range(length: number): number[] {
+  return Array.from({ length }, (_, index) => index);
+}
+
+/** Splits `items` into runs of at most `size`. */
+export function inBatches<T>(items: readonly T[], size: number): T[][] {
+  return range(Math.ceil(items.length / size)).map((batch) =>
+    items.slice(batch * size, (batch + 1) * size),
+  );
+}

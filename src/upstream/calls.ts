@@ -1,0 +1,102 @@
+import pLimit from 'p-limit';
+import { UpstreamError } from './error';
+
+/** Workers queue any connection past six that awaits headers, out of reach of our deadline. */
+export const MAX_CONCURRENT_CALLS = 6;
+
+const MAX_RETRIES = 2;
+const BACKOFF_MS = 100;
+
+export interface CallLimits {
+  timeoutMs: number;
+  maxCalls: number;
+  /** Aborts when the caller leaves. */
+  signal?: AbortSignal;
+}
+
+export interface Usage {
+  calls: number;
+  tokens: number;
+}
+
+/**
+ * The one policy for a request's upstream calls: a deadline, a cap on calls in all and at once,
+ * retries with jitter, and cancellation.
+ */
+export class Calls {
+  readonly #abort = new AbortController();
+  readonly #slot = pLimit(MAX_CONCURRENT_CALLS);
+  readonly #deadline: number;
+  #made = 0;
+
+  private constructor(
+    readonly limits: CallLimits,
+    readonly usage: Usage,
+  ) {
+    this.#deadline = Date.now() + limits.timeoutMs;
+  }
+
+  /** Runs `work` under the limits and adds to `usage`. Calls still open when it ends are aborted. */
+  static async within<T>(
+    limits: CallLimits,
+    usage: Usage,
+    work: (calls: Calls) => Promise<T>,
+  ): Promise<T> {
+    const calls = new Calls(limits, usage);
+    const cancel = () => {
+      calls.#abort.abort(new UpstreamError('cancelled'));
+    };
+    const timer = setTimeout(() => {
+      calls.#abort.abort(new UpstreamError('timeout'));
+    }, limits.timeoutMs);
+    if (limits.signal?.aborted) cancel();
+    limits.signal?.addEventListener('abort', cancel);
+    try {
+      return await work(calls);
+    } finally {
+      clearTimeout(timer);
+      limits.signal?.removeEventListener('abort', cancel);
+      cancel();
+    }
+  }
+
+  get remainingMs(): number {
+    return Math.max(0, this.#deadline - Date.now());
+  }
+
+  /** Makes one call. It keeps its slot while it backs off, which eases an overloaded service. */
+  make<T>(attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const { signal } = this.#abort;
+    return this.#slot(async () => {
+      for (let retry = 0; ; retry++) {
+        signal.throwIfAborted();
+        if (this.#made >= this.limits.maxCalls) throw new UpstreamError('out_of_calls');
+        this.#made++;
+        this.usage.calls++;
+        try {
+          return await this.#unlessAborted(attempt(signal));
+        } catch (error) {
+          signal.throwIfAborted();
+          if (!(error instanceof UpstreamError) || error.retryAfterMs === undefined) throw error;
+          const waitMs = error.retryAfterMs + BACKOFF_MS * 2 ** retry * Math.random();
+          if (retry === MAX_RETRIES || waitMs >= this.remainingMs) throw error;
+          await this.#unlessAborted(new Promise((resolve) => setTimeout(resolve, waitMs)));
+        }
+      }
+    });
+  }
+
+  /** Holds the deadline even where the work ignores its signal. */
+  #unlessAborted<T>(work: Promise<T>): Promise<T> {
+    const { signal } = this.#abort;
+    return new Promise((resolve, reject) => {
+      const abort = () => {
+        reject(signal.reason as UpstreamError);
+      };
+      signal.addEventListener('abort', abort);
+      work.then(resolve, reject).finally(() => {
+        signal.removeEventListener('abort', abort);
+      });
+    });
+  }
+}

@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import { StepvoteError, type ErrorCode } from './errors';
+
+/** Parses JSON bytes, with or without a byte-order mark. `source` names them in an error. */
+export function parseJson(bytes: ArrayBuffer | Uint8Array, source: string): unknown {
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true, ignoreBOM: false }).decode(bytes));
+  } catch (error) {
+    const expected = error instanceof SyntaxError ? `valid JSON: ${error.message}` : 'UTF-8 text.';
+    throw new StepvoteError('invalid_json', `${source} is not ${expected}`);
+  }
+}
+
+/** Parses `value`, or throws an error that names the first field at fault. */
+export function validate<T extends z.ZodType>(
+  schema: T,
+  value: unknown,
+  code: ErrorCode = 'invalid_request',
+): z.output<T> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const { path, message } = explain(result.error.issues);
+  throw new StepvoteError(code, message, z.core.toDotPath(path) || undefined);
+}
+
+function explain(issues: readonly z.core.$ZodIssue[]): { path: PropertyKey[]; message: string } {
+  // A misspelt field also shows up as a missing one, and the misspelling is the cause.
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]!;
+  if (issue.code === 'unrecognized_keys') {
+    return { path: [...issue.path, issue.keys[0]!.slice(0, 100)], message: 'unknown field' };
+  }
+  if (issue.code === 'invalid_key') return { ...explain(issue.issues), path: issue.path };
+  if (issue.code === 'invalid_union') {
+    // The branch that the writer meant is the one whose type matched.
+    const meant = issue.errors.find(
+      ([first]) => first?.code !== 'invalid_type' || first.path.length,
+    );
+    if (meant) {
+      const { path, message } = explain(meant);
+      return { path: [...issue.path, ...path], message };
+    }
+  }
+  return issue;
+}
+
+/** A list of 1 to `max` items. A longer one is refused without checking each of its items. */
+export function listOf<T extends z.ZodType>(item: T, max: number, min = 1) {
+  return z.preprocess(
+    (value) => (Array.isArray(value) ? value.slice(0, max + 1) : value),
+    z.array(item).min(min, `needs at least ${min}`).max(max, `holds more than the limit of ${max}`),
+  );
+}
