@@ -1,0 +1,36 @@
+/** Token counts without a tokeniser: the Worker has none, and each upstream model has its own. */
+import { UpstreamError } from '../upstream/error';
+
+/** The pieces that byte-pair tokenisers cut text into first. Each becomes at least one token. */
+const PIECE = /[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N}{1,3}|[^\s\p{L}\p{N}]+/gu;
+
+/** At most one token each: part of a word, a digit, or any other character but a space. */
+const SMALL_PIECE = /[a-z]{1,6}|[^ ]| {4}/gi;
+
+/** Errs on the high side, for deciding what fits. */
+export function estimateTokens(text: string): number {
+  return count(text, SMALL_PIECE);
+}
+
+/**
+ * Some services cut a long prompt without saying so, and give themselves away only by reporting
+ * fewer tokens than it can possibly hold.
+ */
+export function refuseTruncated(sent: string, tokensRead: number | undefined): void {
+  if (tokensRead && tokensRead < 0.9 * count(sent, PIECE)) throw new UpstreamError('too_long');
+}
+
+function count(text: string, pattern: RegExp): number {
+  let found = 0;
+  for (pattern.lastIndex = 0; pattern.test(text);) found++;
+  return found;
+}
+
+/** The control tokens of the common chat templates and PRMs. */
+const CONTROL_TOKEN =
+  /[<[](?=[|｜][\w▁]{1,40}[|｜]?>|\/?(?:s|think|tool_call|tool_response|extra_\d+|(?:start|end)_of_turn|bos|eos)>|\w{1,20}\|>|\/?INST\])/g;
+
+/** Breaks up control tokens with a space, so that a server's tokeniser reads them as text. */
+export function asPlainText(text: string): string {
+  return text.replace(CONTROL_TOKEN, '$& ');
+}

@@ -1,0 +1,52 @@
+/** What every kind of scorer gets for free: tidy input, checked output and a circuit breaker. */
+import { significant } from '../numbers';
+import { Breaker } from '../upstream/breaker';
+import { UpstreamError } from '../upstream/error';
+import type { Job, ScoredChain, ScorerKind } from './scorer';
+
+export function guard(kind: ScorerKind): ScorerKind {
+  const breaker = new Breaker();
+  return {
+    calls: (job) => kind.calls(withoutBlanks(job)),
+
+    score: (job, calls) =>
+      breaker.run(calls.limits.timeoutMs, async () => {
+        const sent = withoutBlanks(job);
+        const { chains, droppedTurns } = await kind.score(sent, calls);
+        for (const [index, steps] of sent.chains.entries()) check(chains[index], steps, job);
+        return {
+          chains: job.chains.map((steps, index) => withBlanks(chains[index]!, steps)),
+          droppedTurns,
+        };
+      }),
+
+    ready: (calls) => kind.ready(calls),
+  };
+}
+
+function check(chain: ScoredChain | undefined, steps: string[], { hopeless }: Job): void {
+  const scores = chain?.scores ?? [];
+  const givenUp = scores.length > 0 && scores.length < steps.length && hopeless?.(scores);
+  const inRange = scores.every((score) => score >= 0 && score <= 1);
+  if (!inRange || (scores.length !== steps.length && !givenUp))
+    throw new UpstreamError('bad_reply');
+}
+
+/** A blank step says nothing, but a judge that is asked about it may well say No. */
+function withoutBlanks(job: Job): Job {
+  return { ...job, chains: job.chains.map((steps) => steps.filter((step) => step !== '')) };
+}
+
+/** A blank step repeats its neighbour's score. Six digits are all that the log keeps. */
+function withBlanks({ scores, analyses, windowed }: ScoredChain, steps: string[]): ScoredChain {
+  let seen = 0;
+  const sources = steps
+    .map((step) => (step ? seen++ : Math.max(0, seen - 1)))
+    .filter((source) => source < scores.length);
+  return {
+    scores: sources.map((source) => significant(scores[source]!, 6)),
+    analyses:
+      analyses && sources.map((source, index) => (steps[index] ? analyses[source] : undefined)),
+    windowed,
+  };
+}

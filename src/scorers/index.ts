@@ -1,0 +1,73 @@
+/** The `SCORERS` variable, and the scorers that it describes. */
+import * as z from 'zod';
+import { Label, LogitBias, MAX_TIMEOUT_MS } from '../ranking/request';
+import type { WorkersAi } from '../upstream/workers-ai';
+import { clef, ClefConfig } from './clef';
+import { asFallback } from './fallback';
+import { generative, GenerativeConfig } from './generative';
+import { guard } from './guard';
+import type { Scorer, ScorerKind } from './scorer';
+import { triton, TritonConfig } from './triton';
+import { vllm, VllmConfig } from './vllm';
+
+const KINDS = { triton, vllm, generative, clef };
+
+const common = {
+  timeout_ms: z.int().min(1).max(MAX_TIMEOUT_MS).default(30_000),
+  b: LogitBias.optional(),
+  // Under the 1,000 calls to Cloudflare's own services that a request may make on the Free plan.
+  max_calls: z.int().min(1).default(900),
+  fallback: Label.optional(),
+  // Half of Workers AI's limit, which leaves room for a second isolate.
+  fallback_calls_per_minute: z.int().min(1).default(150),
+};
+
+const ScorerConfig = z.discriminatedUnion('kind', [
+  TritonConfig.safeExtend(common),
+  VllmConfig.safeExtend(common),
+  GenerativeConfig.safeExtend(common),
+  ClefConfig.safeExtend(common),
+]);
+
+type ScorerConfig = z.infer<typeof ScorerConfig>;
+
+/** JSON objects put integer keys first, which would change which scorer is the default. */
+const Name = Label.refine(
+  (name) => name !== 'supplied' && !/^\d+$/.test(name),
+  'is not allowed as a name',
+);
+
+export const ScorersConfig = z.record(Name, ScorerConfig).superRefine((scorers, context) => {
+  const names = Object.keys(scorers);
+  if (names.length === 0) context.addIssue('names no scorer');
+  for (const [name, { fallback }] of Object.entries(scorers)) {
+    if (fallback && (fallback === name || !names.includes(fallback))) {
+      context.addIssue({
+        code: 'custom',
+        path: [name, 'fallback'],
+        message: 'must name another scorer',
+      });
+    }
+  }
+});
+
+/** The first is the default. Each holds its breaker's state, so make them once. */
+export function createScorers(configs: z.infer<typeof ScorersConfig>, ai?: WorkersAi): Scorer[] {
+  const entries = Object.entries(configs).map(([name, config]) => {
+    const create = KINDS[config.kind] as (config: ScorerConfig, ai?: WorkersAi) => ScorerKind;
+    const { kind, b, timeout_ms, max_calls } = config;
+    const scorer = {
+      ...guard(create(config, ai)),
+      name,
+      kind,
+      b,
+      timeoutMs: timeout_ms,
+      maxCalls: max_calls,
+    };
+    return { config, scorer, standIn: asFallback(scorer, config.fallback_calls_per_minute) };
+  });
+  return entries.map(({ config, scorer }) => ({
+    ...scorer,
+    fallback: entries.find((other) => other.scorer.name === config.fallback)?.standIn,
+  }));
+}

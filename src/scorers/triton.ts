@@ -1,0 +1,109 @@
+/** The GPU back end, over Triton's HTTP protocol. Its wire format is in docs/gpu-backend.md. */
+import * as z from 'zod';
+import { StepvoteError } from '../errors';
+import { range, sum } from '../numbers';
+import { MAX_CONCURRENT_CALLS, type Calls } from '../upstream/calls';
+import { Token, Url } from '../upstream/config';
+import { UpstreamError } from '../upstream/error';
+import { readReply, send } from '../upstream/http';
+import type { Job, ScoredChain, ScorerKind } from './scorer';
+
+export const TritonConfig = z.strictObject({
+  kind: z.literal('triton'),
+  url: Url,
+  token: Token.optional(),
+});
+
+/** About 30,000 tokens of English, and under the back end's default cap in most other text. */
+const BYTES_PER_CALL = 96_000;
+
+const Envelope = z.object({ outputs: z.tuple([z.object({ data: z.tuple([z.string()]) })]) });
+
+const Output = z.object({
+  scores: z.array(z.array(z.number())),
+  tokens: z.int().min(0),
+  windowed: z.array(z.int()).default([]),
+  dropped_turns: z.int().min(0).default(0),
+});
+
+export function triton(endpoint: z.infer<typeof TritonConfig>): ScorerKind {
+  async function infer({ question, history }: Job, candidates: string[][], calls: Calls) {
+    const reply = await calls.make((signal) => {
+      const timeout_ms = Math.max(1, Math.ceil(calls.remainingMs));
+      const data = [JSON.stringify({ question, history, candidates, timeout_ms })];
+      const body = {
+        parameters: { timeout: timeout_ms * 1000 },
+        inputs: [{ name: 'request', shape: [1, 1], datatype: 'BYTES', data }],
+      };
+      return send(endpoint, '/v2/models/prm/infer', { body, signal, explain });
+    });
+    const output = readReply(Output, readReply(Envelope, reply).outputs[0].data[0]);
+    if (output.scores.length !== candidates.length) throw new UpstreamError('bad_reply');
+    calls.usage.tokens += output.tokens;
+    return output;
+  }
+
+  return {
+    calls: (job) => partition(job.chains).length,
+
+    async score(job, calls) {
+      const chains: ScoredChain[] = [];
+      const dropped = await Promise.all(
+        partition(job.chains).map(async (indices) => {
+          const output = await infer(
+            job,
+            indices.map((index) => job.chains[index]!),
+            calls,
+          );
+          for (const [position, index] of indices.entries()) {
+            chains[index] = {
+              scores: output.scores[position]!,
+              windowed: output.windowed.includes(position),
+            };
+          }
+          return output.dropped_turns;
+        }),
+      );
+      return { chains, droppedTurns: Math.max(...dropped) };
+    },
+
+    async ready(calls) {
+      await calls.make((signal) => send(endpoint, '/v2/models/prm/ready', { signal }));
+    },
+  };
+}
+
+function explain(body: string): Error | undefined {
+  if (body.includes('token_cap: ')) {
+    return new StepvoteError(
+      'over_budget',
+      "more tokens than the scorer's cap; send fewer or shorter candidates",
+      'candidates',
+    );
+  }
+  if (body.includes('context: ')) return new UpstreamError('too_long');
+  if (/deadline: |timeout expired/.test(body)) return new UpstreamError('timeout');
+  return undefined;
+}
+
+/**
+ * The chains' indices in one part, or in up to six of about equal size for a large request.
+ * Sorting keeps chains that start alike in one part, where the GPU reads what they share once.
+ */
+function partition(chains: string[][]): number[][] {
+  const texts = chains.map((steps) => steps.join('\n'));
+  const encoder = new TextEncoder();
+  const sizes = texts.map((text) => encoder.encode(text).length);
+  const total = sum(sizes);
+  const count = Math.min(MAX_CONCURRENT_CALLS, Math.ceil(total / BYTES_PER_CALL));
+  if (count <= 1) return [range(chains.length)];
+
+  const parts = range(count).map((): number[] => []);
+  let before = 0;
+  for (const index of range(chains.length).sort((a, b) => (texts[a]! < texts[b]! ? -1 : 1))) {
+    const middle = before + sizes[index]! / 2;
+    parts[Math.floor((middle / total) * count)]!.push(index);
+    before += sizes[index]!;
+  }
+  return parts.filter((part) => part.length > 0);
+}

@@ -1,0 +1,82 @@
+import { afterAll, beforeEach, expect, test } from 'vitest';
+import { asFallback } from '../../src/scorers/fallback';
+import { rank, says, scorersFrom } from '../support/ranking';
+import {
+  failWith,
+  fakeUpstream,
+  healthyTriton,
+  tritonInput,
+  tritonReply,
+} from '../support/upstream';
+
+const [main, spare] = await Promise.all([
+  fakeUpstream(() => failWith(500, 'down')),
+  fakeUpstream(healthyTriton),
+]);
+const scorers = () =>
+  scorersFrom({
+    main: { kind: 'triton', url: main.url, fallback: 'spare', b: 0.4 },
+    spare: { kind: 'triton', url: spare.url, fallback: 'main' },
+  });
+const candidates = [says(1, 0.1), says(1, 0.1), says(2, 0.9)];
+beforeEach(() => [main, spare].forEach((server) => server.reset()));
+afterAll(() => Promise.all([main.stop(), spare.stop()]));
+
+test("the fallback's result is served, and labelled", async () => {
+  expect(await rank({ candidates, aggregator: 'logit' }, scorers())).toMatchObject({
+    answer: '2',
+    strategy: { scorer: 'spare', aggregator: 'wmv' },
+    degraded: {
+      code: 'scorer_failed',
+      message: 'Scorer main failed, so its fallback spare scored the candidates.',
+    },
+    usage: { scorer_calls: 2 },
+  });
+});
+
+test('a scorer that hangs leaves its fallback time to answer', async () => {
+  main.handler = () => undefined;
+  expect(await rank({ candidates, timeout_ms: 3000 }, scorers())).toMatchObject({
+    answer: '2',
+    degraded: { code: 'scorer_timeout' },
+  });
+});
+
+test("one vote never mixes two scorers' numbers", async () => {
+  main.handler = (call) =>
+    main.calls.length > 1
+      ? failWith(500, 'down')
+      : tritonReply({
+          scores: tritonInput(call).candidates.map((steps) => steps.map(() => 0.33)),
+          tokens: 1,
+        });
+  const reply = await rank({ candidates, scoring: 'lazy' }, scorers());
+  expect([main.calls.length, reply.answer]).toEqual([2, '2']);
+  expect(JSON.stringify(reply.results)).not.toContain('0.33');
+});
+
+test('when both fail, the majority answers', async () => {
+  spare.handler = () => failWith(500, 'down');
+  expect(await rank({ candidates }, scorers())).toMatchObject({
+    answer: '1',
+    strategy: { scorer: null, aggregator: 'majority' },
+  });
+  expect(main.calls).toHaveLength(1);
+});
+
+test('on_scorer_error: "fail" takes no substitute', async () => {
+  await expect(rank({ candidates, on_scorer_error: 'fail' }, scorers())).rejects.toMatchObject({
+    code: 'scorer_failed',
+  });
+  expect(spare.calls).toEqual([]);
+});
+
+test('a fallback makes only so many calls a minute', async () => {
+  let now = 0;
+  const [first, second] = scorers();
+  const capped = [{ ...first, fallback: asFallback(second, 2, () => now) }];
+  const served = async () => (await rank({ candidates }, capped)).strategy.scorer;
+  expect([await served(), await served(), await served()]).toEqual(['spare', 'spare', null]);
+  now = 60_001;
+  expect(await served()).toBe('spare');
+});

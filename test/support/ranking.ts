@@ -1,0 +1,48 @@
+import { toReply } from '../../src/ranking/reply';
+import { RerankRequest } from '../../src/ranking/request';
+import { rerank } from '../../src/ranking/rerank';
+import { createScorers, ScorersConfig } from '../../src/scorers';
+import { guard } from '../../src/scorers/guard';
+import type { Job, Scorer } from '../../src/scorers/scorer';
+import { validate } from '../../src/validation';
+import { markedScore } from './upstream';
+
+/** Scores each step by its mark, gives up hopeless chains, and remembers what it was asked. */
+export function markScorer(settings: Partial<Scorer> = {}) {
+  const jobs: Job[] = [];
+  const kind = guard({
+    calls: () => 1,
+    ready: async () => undefined,
+    async score(job) {
+      jobs.push(job);
+      const chains = job.chains.map((steps) => {
+        const scores = steps.map(markedScore);
+        const stop = scores.findIndex((_, step) => job.hopeless?.(scores.slice(0, step + 1)));
+        return { scores: stop < 0 ? scores : scores.slice(0, stop + 1) };
+      });
+      return { chains, droppedTurns: 0 };
+    },
+  });
+  return {
+    ...kind,
+    name: 'marks',
+    kind: 'test',
+    timeoutMs: 30_000,
+    maxCalls: 100,
+    jobs,
+    ...settings,
+  };
+}
+
+export const scorersFrom = (config: unknown) => createScorers(validate(ScorersConfig, config));
+
+export async function rank(body: object, scorers: Scorer[] = [markScorer()]) {
+  const request = validate(RerankRequest, 'messages' in body ? body : { question: 'Q?', ...body });
+  const decision = await rerank(request, scorers);
+  if (decision.error) throw decision.error;
+  return toReply('id', decision);
+}
+
+/** A candidate with the given answer, whose first steps score as given. Its last scores 1. */
+export const says = (answer: string | number, ...scores: number[]) =>
+  [...scores.map((score) => `Working {${score}}.`), `{1} The answer is ${answer}.`].join('\n\n');
