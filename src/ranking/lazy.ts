@@ -1,0 +1,72 @@
+/**
+ * The lazy plan. A score lies in [0, 1], so a group's weight lies between what it would be with
+ * every unknown score at 0 and at 1. The vote is settled once one group's floor beats every other
+ * group's ceiling. Guesses only choose what to score next: they never decide the vote.
+ */
+import { mean, range } from '../numbers';
+import type { Weigh } from './aggregators';
+import { byStanding, type Standing } from './vote';
+
+export const LAZY_ROUNDS = 3;
+
+type Scores = readonly (number | null)[];
+
+/** The candidates to score in this round (counted from 1). Empty once the vote is settled. */
+export function planRound(
+  groups: number[][],
+  scores: Scores,
+  weigh: Weigh,
+  round: number,
+): number[] {
+  const unscored = (members: number[]) => members.filter((index) => scores[index] === null);
+
+  /** A group's standing if its next `count` unknown scores were `guess`, and the others `rest`. */
+  const standing = (members: number[], rest: number, count = 0, guess = rest): Standing => {
+    let guessed = 0;
+    const filled = members.map((index) => scores[index] ?? (guessed++ < count ? guess : rest));
+    return { members, weight: weigh(filled) };
+  };
+
+  const floor = best(groups.map((members) => standing(members, 0)));
+  const open = groups.filter(
+    (members) => members === floor.members || beats(standing(members, 1), floor),
+  );
+  if (open.length === 1) return [];
+  if (round === LAZY_ROUNDS) return unscored(open.flat());
+
+  // Back the likeliest winner, and find the fewest scores that would prove it right.
+  const guessFor = (members: number[]) => expectedScore(members, scores);
+  const favourite = best(open.map((members) => standing(members, guessFor(members)))).members;
+  const outlooks = (members: number[], rest: number, guess: number) =>
+    range(unscored(members).length + 1).map((count) => standing(members, rest, count, guess));
+  const rivals = open
+    .filter((members) => members !== favourite)
+    .map((members) => ({ members, ceilings: outlooks(members, 1, guessFor(members)) }));
+
+  const plans = outlooks(favourite, 0, guessFor(favourite)).flatMap((raised, count) => {
+    const needed = rivals.map(({ ceilings }) =>
+      ceilings.findIndex((ceiling) => beats(raised, ceiling)),
+    );
+    if (needed.includes(-1)) return [];
+    const lowered = rivals.flatMap(({ members }, rival) =>
+      unscored(members).slice(0, needed[rival]),
+    );
+    return [[...unscored(favourite).slice(0, count), ...lowered]];
+  });
+  return plans.reduce((shortest, plan) => (plan.length < shortest.length ? plan : shortest));
+}
+
+/** A member is expected to score like its group, else like the pool, else perfectly. */
+function expectedScore(members: number[], scores: Scores): number {
+  const known = (values: Scores) => values.filter((score) => score !== null);
+  const evidence = [known(members.map((index) => scores[index]!)), known(scores), [1]];
+  return mean(evidence.find(({ length }) => length > 0)!);
+}
+
+function beats(a: Standing, b: Standing): boolean {
+  return byStanding(a, b) < 0;
+}
+
+function best(standings: Standing[]): Standing {
+  return standings.reduce((leader, standing) => (beats(standing, leader) ? standing : leader));
+}

@@ -1,0 +1,130 @@
+import * as z from 'zod';
+import { AGGREGATOR_NAMES } from './aggregators';
+import { REDUCER_NAMES } from './reducers';
+import { Score } from './request';
+import type { Decision } from './rerank';
+import { SOUND, warningsFor } from './warnings';
+
+const Notice = z.object({ code: z.string(), message: z.string() }).meta({ id: 'Notice' });
+
+export type Notice = z.infer<typeof Notice>;
+
+const Result = z.object({
+  index: z.int().describe('Its place in `candidates`.'),
+  id: z.union([z.string(), z.number()]).optional(),
+  answer: z.string().nullable(),
+  score: Score.nullable().describe('Null when it was not scored to its end.'),
+  first_error: z.int().nullable().describe('The first step that scores under 0.5, counted from 0.'),
+  steps: z.array(
+    z.object({
+      text: z.string(),
+      score: Score.nullable(),
+      analysis: z.string().optional().describe("A generative scorer's reasons."),
+    }),
+  ),
+});
+
+export const RerankReply = z
+  .object({
+    id: z.string(),
+    answer: z
+      .string()
+      .nullable()
+      .describe('The letter, given options. Null for an open-ended pool.'),
+    winner: z.int().describe('An index into `candidates`.'),
+    results: z.array(Result).describe('Best first: by group, then by score.'),
+    groups: z.array(
+      z.object({
+        answer: z.string(),
+        members: z.array(z.int()),
+        weight: z.number().describe("The aggregator's weight. Unscored members count as 0."),
+        share: Score.describe(
+          'Its part of the summed scores, or of the count where those are zero or unknown.',
+        ),
+      }),
+    ),
+    strategy: z
+      .object({
+        scorer: z.string().nullable(),
+        reducer: z.enum(REDUCER_NAMES).nullable(),
+        aggregator: z.enum(AGGREGATOR_NAMES).nullable(),
+        b: z.number().optional(),
+        scoring: z.enum(['full', 'lazy']).nullable(),
+        answer_format: z.enum(['math', 'text', 'exact', 'choice', 'none']),
+      })
+      .describe('What really ran. A part that did not run is null.'),
+    experiment: z.object({ name: z.string(), arm: z.string() }).nullable(),
+    degraded: Notice.nullable().describe('Set when the scorer failed.'),
+    warnings: z.array(Notice),
+    usage: z.object({ scored_candidates: z.int(), scorer_calls: z.int(), scorer_tokens: z.int() }),
+  })
+  .meta({ id: 'RerankReply' });
+
+export type RerankReply = z.infer<typeof RerankReply>;
+
+export function toReply(id: string, decision: Decision): RerankReply {
+  const { request, pool, order } = decision;
+  const groups = decision.groups.map(({ group, ...tally }) => ({
+    answer: pool.groups[group]!.answer,
+    ...tally,
+  }));
+  return {
+    id,
+    answer: groups[0]?.answer ?? null,
+    winner: order[0]!,
+    results: order.slice(0, request.top_n ?? undefined).map((index) => resultOf(decision, index)),
+    groups,
+    strategy: strategyOf(decision),
+    experiment: null,
+    degraded: decision.degraded ?? null,
+    warnings: warningsFor(decision),
+    usage: usageOf(decision),
+  };
+}
+
+function resultOf(
+  { pool, scores, ballots }: Decision,
+  index: number,
+): RerankReply['results'][number] {
+  const { id, answer, steps } = pool.candidates[index]!;
+  const chain = scores.candidates[index]!;
+  const firstError = chain.scores.findIndex((score) => score < SOUND);
+  return {
+    index,
+    id: id ?? undefined,
+    answer,
+    score: ballots[index]!.score,
+    first_error: firstError < 0 ? null : firstError,
+    steps: steps.map((text, step) => ({
+      text,
+      score: chain.scores[step] ?? null,
+      analysis: chain.analyses?.[step],
+    })),
+  };
+}
+
+export function strategyOf({ strategy, pool }: Decision): RerankReply['strategy'] {
+  const answer_format = pool.reading?.format ?? 'none';
+  if (!strategy) {
+    const aggregator = pool.groups.length > 0 ? 'majority' : null;
+    return { scorer: null, reducer: null, aggregator, scoring: null, answer_format };
+  }
+  const { scorer, reducer, aggregator, b, scoring } = strategy;
+  return {
+    scorer: scorer?.name ?? 'supplied',
+    reducer,
+    aggregator,
+    b: aggregator === 'logit' ? b : undefined,
+    scoring,
+    answer_format,
+  };
+}
+
+export function usageOf({ pool, scores, usage }: Decision): RerankReply['usage'] {
+  const scored = pool.supplied ? [] : scores.candidates.filter((chain) => chain.scores.length > 0);
+  return {
+    scored_candidates: scored.length,
+    scorer_calls: usage.calls,
+    scorer_tokens: usage.tokens,
+  };
+}

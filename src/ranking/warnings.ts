@@ -1,0 +1,50 @@
+import type { Notice } from './reply';
+import type { Decision } from './rerank';
+
+/** A step or a candidate that scores under this is taken to be faulty. */
+export const SOUND = 0.5;
+
+/** Each gives its message when it applies. */
+const WARNINGS: Record<string, (decision: Decision) => string | false> = {
+  no_complete_candidate: ({ ballots }) =>
+    ballots.every(({ complete }) => !complete) && 'Every candidate is blank or cut off.',
+
+  no_answers: ({ pool }) =>
+    pool.reading !== null &&
+    pool.groups.length === 0 &&
+    'No candidate has an answer, so there was no vote.',
+
+  open_ended: ({ request, pool }) =>
+    pool.reading === null &&
+    (request.aggregator ?? 'bon') !== 'bon' &&
+    'The pool is open-ended, so best-of-N decided in place of the aggregator asked for.',
+
+  low_scores: ({ strategy, ballots }) => {
+    const complete = ballots.filter((ballot) => ballot.complete);
+    return (
+      strategy?.scoring === 'full' &&
+      complete.length > 0 &&
+      complete.every(({ score }) => score! < SOUND) &&
+      `No candidate scores ${SOUND}, so the answer is likely wrong. Sample again.`
+    );
+  },
+
+  windowed: ({ scores }) => {
+    const indices = scores.candidates.flatMap(({ windowed }, index) => (windowed ? [index] : []));
+    return (
+      indices.length > 0 &&
+      `Scored in windows that each keep the question, being too long for the scorer: candidates ${indices.join(', ')}.`
+    );
+  },
+
+  turns_dropped: ({ scores: { droppedTurns } }) =>
+    droppedTurns > 0 &&
+    `The conversation is too long for the scorer, which did not see its oldest turns (${droppedTurns}).`,
+};
+
+export function warningsFor(decision: Decision): Notice[] {
+  return Object.entries(WARNINGS).flatMap(([code, check]) => {
+    const message = check(decision);
+    return message ? [{ code, message }] : [];
+  });
+}
