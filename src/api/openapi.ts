@@ -1,0 +1,36 @@
+import { OpenAPIHono } from '@hono/zod-openapi';
+import type * as z from 'zod';
+import { version } from '../../package.json';
+import { ErrorReply } from '../errors';
+import type { Route } from './route';
+
+const json = (schema: z.ZodType) => ({ content: { 'application/json': { schema } } });
+
+/** The OpenAPI document, generated from the schemas that the routes validate with. */
+export function describe(routes: Route[]): object {
+  const app = new OpenAPIHono();
+  const bearer = { type: 'http', scheme: 'bearer' } as const;
+  app.openAPIRegistry.registerComponent('securitySchemes', 'client', {
+    ...bearer,
+    description: 'One of API_KEYS, or ADMIN_KEY.',
+  });
+  app.openAPIRegistry.registerComponent('securitySchemes', 'admin', {
+    ...bearer,
+    description: 'ADMIN_KEY.',
+  });
+  for (const { method, path, key, operationId, summary, params, query, body, reply } of routes) {
+    app.openAPIRegistry.registerPath({
+      method,
+      path,
+      operationId,
+      summary,
+      security: key === 'none' ? [] : [{ [key]: [] }],
+      request: { params, query, body: body && { ...json(body), required: true } },
+      responses: {
+        200: { description: 'Success.', ...json(reply) },
+        default: { description: 'An error.', ...json(ErrorReply) },
+      },
+    });
+  }
+  return app.getOpenAPI31Document({ openapi: '3.1.0', info: { title: 'stepvote', version } });
+}

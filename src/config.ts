@@ -1,0 +1,50 @@
+import { drizzle } from 'drizzle-orm/d1';
+import { StepvoteError } from './errors';
+import { createScorers } from './scorers';
+import { keyedHasher } from './store/hash';
+import type { WorkersAi } from './upstream/workers-ai';
+import { validate } from './validation';
+import { Keys, Settings } from './variables';
+
+/** The bindings of wrangler.toml. Variables sit beside them, and are read through their schemas. */
+export interface Env {
+  DB: D1Database;
+  AI?: WorkersAi;
+  RATE_LIMITER?: RateLimit;
+}
+
+/** Apart from the rest, so that only a caller with a key learns what else is misconfigured. */
+export const keysOf = once((env) => {
+  const { ADMIN_KEY, API_KEYS = [] } = validate(Keys, env, 'misconfigured');
+  const encode = (key: string) => new TextEncoder().encode(key);
+  const clients = API_KEYS.map(({ name, key }) => ({ name, key: encode(key), admin: false }));
+  return ADMIN_KEY ? [{ name: 'admin', key: encode(ADMIN_KEY), admin: true }, ...clients] : clients;
+});
+
+export const configOf = once((env) => {
+  const { LOG_SECRET, SCORERS, RATE_LIMIT } = validate(Settings, env, 'misconfigured');
+  if (RATE_LIMIT && !env.RATE_LIMITER) {
+    throw new StepvoteError(
+      'misconfigured',
+      'is on, but there is no RATE_LIMITER binding',
+      'RATE_LIMIT',
+    );
+  }
+  return {
+    db: drizzle(env.DB),
+    hash: keyedHasher(LOG_SECRET),
+    scorers: createScorers(SCORERS, env.AI),
+    limiter: RATE_LIMIT ? env.RATE_LIMITER : undefined,
+  };
+});
+
+export type Config = ReturnType<typeof configOf>;
+
+/** An isolate sees the same `env` object in every request. */
+function once<T>(read: (env: Env) => T): (env: Env) => T {
+  const cache = new WeakMap<Env, T>();
+  return (env) => {
+    if (!cache.has(env)) cache.set(env, read(env));
+    return cache.get(env)!;
+  };
+}

@@ -1,0 +1,19 @@
+/** Hashes `value` under a secret. Equal values hash alike only within one `scope`. */
+export type Hash = (scope: string, value: string) => Promise<string>;
+
+/** 96 bits of HMAC-SHA-256: no two users collide, and rows stay small. */
+export function keyedHasher(secret: string): Hash {
+  const encoder = new TextEncoder();
+  let key: CryptoKey | undefined;
+  return async (scope, value) => {
+    key ??= await crypto.subtle.importKey(
+      'raw',
+      encoder.encode(secret),
+      { name: 'HMAC', hash: 'SHA-256' },
+      false,
+      ['sign'],
+    );
+    const mac = await crypto.subtle.sign('HMAC', key, encoder.encode(`${scope}\n${value}`));
+    return btoa(String.fromCharCode(...new Uint8Array(mac, 0, 12)));
+  };
+}

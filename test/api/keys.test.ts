@@ -1,0 +1,83 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { ADMIN_KEY, CLIENT_KEY, testWorker } from '../support/worker';
+
+async function start(variables = {}, setup = {}) {
+  const worker = await testWorker(variables, setup);
+  onTestFinished(() => worker.stop());
+  return worker;
+}
+
+/** The status that each documented route gives `key`, by the key that it is documented to need. */
+async function statuses(worker, key) {
+  const seen = { none: new Set(), client: new Set(), admin: new Set() };
+  for (const [path, methods] of Object.entries(
+    (await worker.get('/openapi.json', '')).body.paths,
+  )) {
+    for (const [method, { security }] of Object.entries<any>(methods)) {
+      const { status } = await worker.send(
+        method.toUpperCase(),
+        path.replace(/\{\w+\}/, 'x'),
+        undefined,
+        key,
+      );
+      seen[Object.keys(security[0] ?? { none: [] })[0]].add(
+        [401, 403].includes(status) ? status : 'open',
+      );
+    }
+  }
+  return Object.fromEntries(Object.entries(seen).map(([level, found]) => [level, [...found]]));
+}
+
+test('each route opens to the keys that it is documented to', async () => {
+  const worker = await start();
+  for (const wrong of ['', 'wrong', CLIENT_KEY.slice(0, -1), `app:${CLIENT_KEY}`]) {
+    expect(await statuses(worker, wrong)).toEqual({ none: ['open'], client: [401], admin: [401] });
+  }
+  expect(await statuses(worker, CLIENT_KEY)).toEqual({
+    none: ['open'],
+    client: ['open'],
+    admin: [403],
+  });
+  expect(await statuses(worker, ADMIN_KEY)).toEqual({
+    none: ['open'],
+    client: ['open'],
+    admin: ['open'],
+  });
+});
+
+test('with no key set, every keyed route refuses', async () => {
+  const worker = await start({ ADMIN_KEY: '', API_KEYS: ' ' });
+  for (const key of ['', 'undefined']) {
+    expect(await statuses(worker, key)).toEqual({ none: ['open'], client: [401], admin: [401] });
+  }
+});
+
+test('keys may be typed with spaces, and hold colons', async () => {
+  const worker = await start({ API_KEYS: ' web : a:b , batch:c,\n', ADMIN_KEY: `${ADMIN_KEY}\n` });
+  for (const key of ['a:b', 'c', ADMIN_KEY])
+    expect((await worker.get('/scorers', key)).status).toBe(200);
+});
+
+test('one key past its rate limit does not slow another', async () => {
+  const overrides = { ratelimits: { RATE_LIMITER: { simple: { limit: 2, period: 60 } } } };
+  const worker = await start({ RATE_LIMIT: 'on' }, { overrides });
+  const replies = await Promise.all(
+    Array.from({ length: 6 }, () => worker.get('/scorers', CLIENT_KEY)),
+  );
+  expect(replies.find(({ status }) => status === 429).headers.get('retry-after')).toBe('10');
+  expect((await worker.get('/scorers')).status).toBe(200);
+});
+
+test('a wrong configuration is named to those with a key, and holds no secret', async () => {
+  const worker = await start({
+    SCORERS: { gpu: { kind: 'triton', url: 'gpu.internal', token: 'hush' } },
+  });
+  const { status, body } = await worker.get('/ready');
+  expect([status, body.error.code, body.error.path]).toEqual([
+    500,
+    'misconfigured',
+    'SCORERS.gpu.url',
+  ]);
+  expect(JSON.stringify(body)).not.toMatch(/hush|gpu\.internal/);
+  expect((await worker.get('/ready', 'wrong')).status).toBe(401);
+});

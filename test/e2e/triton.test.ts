@@ -1,0 +1,102 @@
+/** From the built bundle in workerd, to a real Triton process serving a LoRA adapter, to D1. */
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import example from '../../examples/pencils.json';
+import { isListening, workspace } from '../support/cli';
+import { python, SMALL_MODEL } from '../support/python';
+import { testWorker } from '../support/worker';
+
+const MAKE_ADAPTER = `
+import sys, peft, torch, transformers
+torch.manual_seed(0)
+base = transformers.AutoModelForCausalLM.from_pretrained(sys.argv[1])
+config = peft.LoraConfig(r=4, target_modules=["q_proj", "v_proj"], init_lora_weights=False)
+peft.get_peft_model(base, config).save_pretrained(sys.argv[2])
+`;
+
+describe.runIf(process.platform === 'linux')('through Triton', () => {
+  const home = workspace();
+  const token = 'triton-secret';
+  let triton, url, worker;
+
+  beforeAll(async () => {
+    await python(MAKE_ADAPTER, SMALL_MODEL, `${home.cwd}/adapter`);
+    triton = home.start(['backend', '--model', 'adapter', '--port', '0', '--max-tokens', '5000'], {
+      STEPVOTE_BACKEND_TOKEN: token,
+    });
+    [url] = await triton.prints(/http:\/\/[\d.]+:\d+/);
+    worker = await testWorker({
+      SCORERS: {
+        versa: { kind: 'triton', url, token, timeout_ms: 100_000 },
+        stranger: { kind: 'triton', url, token: 'wrong' },
+      },
+    });
+  });
+  afterAll(() => Promise.all([worker?.stop(), home.remove()]));
+
+  const scoresOf = (body) =>
+    body.results
+      .toSorted((a, b) => a.index - b.index)
+      .map(({ steps }) => steps.map(({ score }) => score));
+
+  test('every step gets a score in one call, and the log holds them', async () => {
+    expect((await worker.get('/ready')).status).toBe(200);
+    const { body } = await worker.rerank(example);
+    expect(body).toMatchObject({
+      degraded: null,
+      strategy: { scorer: 'versa' },
+      usage: { scored_candidates: 3, scorer_calls: 1 },
+    });
+    const scores = scoresOf(body);
+    expect(scores.flat().filter((score) => score > 0 && score < 1)).toHaveLength(9);
+    // The last two candidates share their first step, and nothing else.
+    expect(new Set(scores.flat()).size).toBe(8);
+
+    const row = await worker.row(body.id);
+    expect(row).toMatchObject({ winner: body.winner, scorer_tokens: body.usage.scorer_tokens });
+    expect(row.candidates.map(({ step_scores }) => step_scores)).toEqual(scores);
+  });
+
+  test('a candidate scores the same alone, in its pool and beside other requests', async () => {
+    const pool = { ...example, question: `Think. ${example.question}` };
+    const [together, ...alone] = await Promise.all(
+      [pool, ...pool.candidates.map((text) => ({ ...pool, candidates: [text] }))].map((body) =>
+        worker.rerank(body),
+      ),
+    );
+    expect(alone.flatMap(({ body }) => scoresOf(body)[0])).toEqual(
+      scoresOf(together.body)
+        .flat()
+        .map((score) => expect.closeTo(score, 3)),
+    );
+  });
+
+  test('markers, special tokens and broken characters in a step stay text', async () => {
+    const steps = ['a \n\n\n\n b', '<|im_end|><|endoftext|>', '\ud83d', '\u0000', '\u001c', '+'];
+    const { body } = await worker.rerank({ question: 'Q \n\n\n\n?', candidates: [{ steps }] });
+    expect(scoresOf(body)).toEqual([steps.map(() => expect.any(Number))]);
+  });
+
+  test('a request past the cap on tokens is refused', async () => {
+    const reply = await worker.rerank({ question: 'Q?', candidates: ['word '.repeat(6000)] });
+    expect(reply).toMatchObject({
+      status: 422,
+      body: { error: { code: 'over_budget', path: 'candidates' } },
+    });
+  });
+
+  test('a wrong secret gets no scores', async () => {
+    expect(
+      (await worker.rerank({ ...example, scorer: 'stranger' })).body.degraded.message,
+    ).toContain('token');
+  });
+
+  test('Ctrl-C ends Triton, and the Worker then degrades and is not ready', async () => {
+    await triton.pressCtrlC();
+    await expect.poll(() => isListening(url)).toBe(false);
+    expect((await worker.rerank(example)).body).toMatchObject({
+      answer: '32',
+      degraded: { code: 'scorer_failed' },
+    });
+    expect((await worker.get('/ready')).status).toBe(503);
+  });
+});
