@@ -1,0 +1,66 @@
+/** Starts the GPU back end as a child process. */
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import * as z from 'zod';
+import { Failure } from '../failure';
+import { preparePython, spawnPython } from './python';
+
+const Ready = z.object({ url: z.string(), name: z.string(), device: z.string() });
+
+export interface Backend extends z.infer<typeof Ready> {
+  token: string;
+  /** Resolves when the process has ended, for whatever reason. */
+  ended: Promise<unknown>;
+  stop(): Promise<void>;
+}
+
+export interface BackendOptions {
+  model?: string;
+  format?: string;
+  host?: string;
+  port?: number;
+  maxTokens?: number;
+}
+
+/** `serve` is the embedded server and `triton` the real one. Resolves once it can score. */
+export async function startBackend(
+  server: 'serve' | 'triton',
+  token: string,
+  options: BackendOptions,
+): Promise<Backend> {
+  await preparePython(server);
+  const { model, format, host, port = 0, maxTokens } = options;
+  const flags = Object.entries({ model, format, host, port, 'max-tokens': maxTokens }).flatMap(
+    ([flag, value]) => (value === undefined ? [] : [`--${flag}=${value}`]),
+  );
+  // It ends when its stdin closes, so it cannot outlive this process, however this one ends.
+  const child = spawnPython(
+    ['-m', 'stepvote_backend', server, '--exit-with-stdin', ...flags],
+    ['pipe', 'pipe', 'inherit'],
+    {
+      STEPVOTE_BACKEND_TOKEN: token,
+    },
+  );
+  const ended = once(child, 'exit');
+  const [line] = (await Promise.race([
+    once(createInterface(child.stdout!), 'line'),
+    ended,
+  ])) as unknown[];
+  if (typeof line !== 'string') {
+    const killed = child.signalCode === 'SIGKILL';
+    throw new Failure(
+      killed
+        ? 'The scorer was killed, most likely for lack of memory. Try a smaller --model.'
+        : 'The scorer did not start.',
+    );
+  }
+  return {
+    ...Ready.parse(JSON.parse(line)),
+    token,
+    ended,
+    async stop() {
+      child.stdin!.end();
+      await ended;
+    },
+  };
+}

@@ -1,0 +1,62 @@
+/** The whole service on this machine: the Worker and, unless `SCORERS` is set, the local scorer. */
+import { validate } from '../../validation';
+import { Keys, Settings } from '../../variables';
+import { Failure } from '../failure';
+import { startBackend, type Backend, type BackendOptions } from './backend';
+import { newSecret, readVariables } from './secrets';
+import { startWorker, type WorkerSetup } from './worker';
+
+/** A CPU reads some hundreds of tokens a second, so the usual 30 seconds would often degrade. */
+const CPU_TIMEOUT_MS = 240_000;
+
+export interface StackOptions
+  extends Pick<BackendOptions, 'model' | 'format'>, Omit<WorkerSetup, 'variables'> {
+  secrets: Record<'ADMIN_KEY' | 'LOG_SECRET', string> & { API_KEYS?: string };
+  /** False when every candidate will bring its scores. */
+  needsScorer: boolean;
+}
+
+export interface Stack {
+  url: string;
+  backend?: Backend;
+  stop(): Promise<void>;
+}
+
+export async function startStack({
+  secrets,
+  needsScorer,
+  model,
+  format,
+  ...setup
+}: StackOptions): Promise<Stack> {
+  const variables = { ...readVariables(Object.keys(Settings.shape)), ...secrets } as Record<
+    string,
+    string
+  >;
+  validate(Keys.and(Settings), variables, 'misconfigured');
+  if (variables.SCORERS && (model ?? format)) {
+    throw new Failure(
+      '--model and --format choose the local scorer, which SCORERS replaces. Unset SCORERS to use them.',
+    );
+  }
+
+  const backend =
+    needsScorer && !variables.SCORERS
+      ? await startBackend('serve', newSecret(), { model, format })
+      : undefined;
+  if (backend) {
+    const { name, url, token, device } = backend;
+    const timeout_ms = device === 'cpu' ? CPU_TIMEOUT_MS : undefined;
+    variables.SCORERS = JSON.stringify({
+      [name.slice(0, 64)]: { kind: 'triton', url, token, timeout_ms },
+    });
+  }
+  const worker = await startWorker({ ...setup, variables });
+  return {
+    url: worker.url,
+    backend,
+    async stop() {
+      await Promise.all([worker.stop(), backend?.stop()]);
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import { constants } from 'node:os';
+import { Command } from '@commander-js/extra-typings';
+import { version } from '../../package.json';
+import { ApiError } from '../client';
+import { StepvoteError } from '../errors';
+import { backend } from './backend';
+import { Failure, say } from './failure';
+import { rerank } from './rerank';
+import { serve } from './serve';
+
+const program = new Command('stepvote')
+  .description('Rerank LLM answers by step-level reward and weighted vote.')
+  .version(version);
+for (const command of [serve, backend, rerank]) program.addCommand(command);
+
+// Exiting, unlike dying of a signal, runs the hooks that end workerd and pip.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const fromSystem = error instanceof Error && 'syscall' in error;
+  if (!(
+    fromSystem ||
+    error instanceof Failure ||
+    error instanceof StepvoteError ||
+    error instanceof ApiError
+  ))
+    throw error;
+  say(`stepvote: ${error.message}`);
+  process.exit(1);
+}

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { resolve } from 'node:path';
+import { Command } from '@commander-js/extra-typings';
+import example from '../../examples/pencils.json';
+import { Keys } from '../variables';
+import { Failure, say } from './failure';
+import { keepSecret } from './local/secrets';
+import { startStack, type Stack } from './local/stack';
+import { DEFAULT_PORT, formatOption, modelOption, portOption } from './options';
+
+export const serve = new Command('serve')
+  .description('run the API on this machine, with a local log and scorer')
+  .addOption(portOption(DEFAULT_PORT))
+  .addOption(modelOption())
+  .addOption(formatOption())
+  .action(async (options) => {
+    await checkFree(options.port);
+    const secrets = {
+      ADMIN_KEY: keepSecret('ADMIN_KEY'),
+      API_KEYS: keepSecret('API_KEYS', 'local:'),
+      LOG_SECRET: keepSecret('LOG_SECRET'),
+    };
+    // Where wrangler keeps it, so that `wrangler d1 execute --local` reads the same log.
+    const stateDir = resolve('.wrangler/state/v3');
+    const stack = await startStack({
+      ...options,
+      secrets,
+      stateDir,
+      needsScorer: true,
+      onOutput: say,
+    });
+    console.log(welcome(stack, Keys.parse(secrets).API_KEYS?.[0]?.key ?? secrets.ADMIN_KEY));
+
+    if (!stack.backend) return;
+    await stack.backend.ended;
+    throw new Failure('The local scorer stopped.');
+  });
+
+/** Before anything slow is installed or loaded. */
+async function checkFree(port: number): Promise<void> {
+  const probe = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(probe, 'listening');
+  } catch (error) {
+    const cause =
+      (error as NodeJS.ErrnoException).code === 'EADDRINUSE'
+        ? 'is in use'
+        : 'is not open to this user';
+    throw new Failure(`Port ${port} ${cause}. Choose another with --port.`);
+  }
+  await once(probe.close(), 'close');
+}
+
+function welcome({ url, backend }: Stack, key: string): string {
+  const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+  const scorer = backend
+    ? `Scorer: ${backend.name}, on ${backend.device}.`
+    : 'Scorers: those in SCORERS.';
+  const caveat = [
+    'The starter is for trying the API. It is no PRM: it notices only slips in easy arithmetic.',
+    'For a real one: npm start -- --model UW-Madison-Lee-Lab/VersaPRM',
+  ];
+  return [
+    '',
+    `stepvote is ready at ${url}. Its keys are in .dev.vars, unless the environment sets them.`,
+    scorer,
+    ...(backend?.name === 'starter' ? caveat : []),
+    '',
+    `curl ${url}/rerank -H ${quoted(`Authorization: Bearer ${key}`)} -d ${quoted(JSON.stringify(example))}`,
+    '',
+  ].join('\n');
+}
