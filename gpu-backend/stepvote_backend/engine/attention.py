@@ -4,22 +4,24 @@ Queries are (tokens, heads, width). The store is (slots, 2, key heads, width): k
 """
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, product
 
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
 from stepvote_backend.engine.batch import Batch
+from stepvote_backend.engine.linear import fastest_kind
 
 Attention = Callable[[Tensor, Tensor], Tensor]
+
+_BLOCK = 128
 
 
 def attention_for(batch: Batch, device: torch.device, dtype: torch.dtype) -> Attention:
     """Prepares, once for all layers, a function of the queries and a layer's store."""
     if device.type == "cuda" and dtype == torch.bfloat16:
         return _flash(batch, device)
-    return _by_segment(batch, device, dtype)
+    return _blocked(batch, device)
 
 
 def _flash(batch: Batch, device: torch.device) -> Attention:
@@ -39,24 +41,34 @@ def _flash(batch: Batch, device: torch.device) -> Attention:
     return attend
 
 
-def _by_segment(batch: Batch, device: torch.device, dtype: torch.dtype) -> Attention:
+def _blocked(batch: Batch, device: torch.device) -> Attention:
+    """Plain products over blocks of queries, each against only the keys that it can see.
+
+    On x86 this beats PyTorch's fused kernel, which is tied to MKL and computes what it masks.
+    """
     paths = torch.tensor(batch.paths, device=device)
-    segments = []
-    for (start, end), (first, last) in zip(
-        pairwise(batch.token_bounds), pairwise(batch.path_bounds), strict=True
-    ):
-        mask = torch.full((end - start, last - first), -torch.inf, dtype=dtype, device=device)
-        segments.append(
-            (slice(start, end), paths[first:last], mask.triu_(last - first - (end - start) + 1))
-        )
+    future = torch.full((_BLOCK, _BLOCK), -torch.inf, device=device).triu_(1)
+    linear = fastest_kind(device)
+
+    def attend_block(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        """The last tokens of a path, for the query heads that share one key head."""
+        size, heads, _ = queries.shape
+        weights = linear(keys)(queries.flatten(0, 1))
+        weights.unflatten(0, (size, heads))[..., -size:].add_(future[:size, None, :size])
+        return linear(values.T)(weights.softmax(-1)).view_as(queries)
 
     def attend(queries: Tensor, store: Tensor) -> Tensor:
-        output = torch.empty_like(queries)
-        for rows, path, mask in segments:
-            keys, values = store.index_select(0, path).permute(1, 2, 0, 3).split(1)
-            output[rows] = scaled_dot_product_attention(
-                queries[None, rows].transpose(1, 2), keys, values, mask, enable_gqa=True
-            )[0].transpose(0, 1)
-        return output
+        _, _, key_heads, width = store.shape
+        groups = queries.unflatten(1, (key_heads, -1)).transpose(0, 1).contiguous()
+        groups *= width**-0.5
+        segments = zip(pairwise(batch.token_bounds), pairwise(batch.path_bounds), strict=True)
+        for (first, last), (root, tip) in segments:
+            keys, values = store.index_select(0, paths[root:tip]).permute(1, 2, 0, 3).contiguous()
+            for start, head in product(range(first, last, _BLOCK), range(key_heads)):
+                end = min(start + _BLOCK, last)
+                seen = tip - root - (last - end)
+                block = groups[head, start:end]
+                block.copy_(attend_block(block, keys[head, :seen], values[head, :seen]))
+        return groups.transpose(0, 1).flatten(1, 2)
 
     return attend

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 
 class Linear:
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
         self.weight = weight
         self.bias = bias
 
@@ -29,7 +29,7 @@ class Linear:
 
 
 class OneDnnLinear(Linear):
-    """PyTorch's default for float32 on x86 is MKL, which leaves AVX-512 unused on AMD."""
+    """PyTorch's default for float32 on x86 is MKL, which is under half as fast on AMD."""
 
     def __call__(self, x: Tensor) -> Tensor:
         return self._unary(x, "none")
@@ -52,6 +52,11 @@ class OneDnnLinear(Linear):
         return y
 
 
+def fastest_kind(device: torch.device) -> type[Linear]:
+    on_x86 = device.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
+    return OneDnnLinear if on_x86 and torch.backends.mkldnn.is_available() else Linear
+
+
 def fastest_linear(*layers: nn.Linear) -> Linear:
     """One product for layers that read the same input, with their outputs side by side."""
     weight = torch.cat([layer.weight.data for layer in layers])
@@ -59,6 +64,4 @@ def fastest_linear(*layers: nn.Linear) -> Linear:
     for layer, rows in zip(layers, weight.split([x.out_features for x in layers]), strict=True):
         layer.weight.data = rows
     bias = None if layers[0].bias is None else torch.cat([layer.bias.data for layer in layers])
-    on_x86 = weight.is_cpu and platform.machine() in ("x86_64", "AMD64")
-    kind = OneDnnLinear if on_x86 and torch.backends.mkldnn.is_available() else Linear
-    return kind(weight, bias)
+    return fastest_kind(weight.device)(weight, bias)
