@@ -70,3 +70,9 @@ export function matchesGold(answer: string, gold: string, reading: Reading): boo
   if (answerKey(answer, reading) === answerKey(gold, reading)) return true;
   return reading.format === 'math' && (isShorthand(answer, gold) || isShorthand(gold, answer));
 }
+
+// The parser's dictionary and the patterns are compiled on first use. A Worker has a second to
+// start but 10 ms for a request on the Free plan, so that first use is here.
+answerKey(findAnswer('The answer is $x = \\frac{\\sqrt2}{2}$ cm.', { format: 'math' })!, {
+  format: 'math',
+});

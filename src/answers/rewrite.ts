@@ -5,9 +5,9 @@ export type Rule = readonly [RegExp, string | ((match: string, ...groups: string
 export const rewrite = (text: string, rules: readonly Rule[]): string =>
   rules.reduce((result, [pattern, to]) => result.replace(pattern, to as string), text);
 
-/** One pattern that matches any of the alternatives, which are separated by white space. */
+/** A pattern for any of the alternatives. White space separates them, and `~` is a space in one. */
 export const anyOf = (alternatives: string): string =>
-  `(?:${alternatives.trim().split(/\s+/).join('|')})`;
+  `(?:${alternatives.trim().split(/\s+/).join('|').replaceAll('~', ' ')})`;
 
 /** Full-width letters, digits and signs as ASCII. NFKC on everything would turn 2² into 22. */
 export const narrow = (text: string): string =>

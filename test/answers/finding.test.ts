@@ -26,6 +26,7 @@ describe('a stated answer is found', () => {
     [r`So \boxed{x=3} and therefore the area is \boxed{9}.`, '9'],
     [r`\boxed{4}. Wait, that drops a term. The answer is 5.`, '5'],
     [r`The answer is 4. No: \boxed{5}`, '5'],
+    ['The answer is 4. Wait, actually it is 5.', '5'],
     ['The answer is 6, not 4.', '6'],
     ['The answer is 6. The answer is not 4.', '6'],
     // Talk about an answer does not replace it
@@ -34,6 +35,8 @@ describe('a stated answer is found', () => {
     [r`\boxed{1/3}, so the answer is about 0.33.`, '1/3'],
     ['The answer is 4. If the answer is 5, the sum is odd.', '4'],
     ['Answer: 4\n\nA common wrong answer is 5.', '4'],
+    ['\\boxed{4}\n\n**Check the answer:** 4 + 1 = 5', '4'],
+    ['\\boxed{18}\n\n**Answer:** She earns $18.', '18'],
     ['Answer: 4\n\nLet us check the answer\n2 + 3 = 5', '4'],
     // Phrases and labels
     ['Final Answer: The final answer is $45$. I hope it is correct.', '45'],
@@ -45,6 +48,9 @@ describe('a stated answer is found', () => {
     ['The answer to the question is **yes**, such a set exists.', 'yes'],
     ['Answer: No, it could be a bat.', 'No'],
     ['The answer is 5!', '5!'],
+    ['The answer is 2 (mod 5).', '2 (mod 5)'],
+    ['The answer is 1/2 (0.5).', '1/2'],
+    ['Answer: Not guilty', 'Not guilty'],
     ['The answer is "heap." Trees make a forest.', 'heap'],
     ['The answer is Paris!', 'Paris'],
     ['The answer is J. K. Rowling.', 'J. K. Rowling'],
@@ -121,6 +127,7 @@ describe('an essay or a program states no answer', () => {
 describe('where an answer is expected, a clear result counts', () => {
   test.for([
     ['Paris', 'Paris'],
+
     ['Yes, it is.', 'Yes'],
     ['The capital of France is Paris.', 'Paris'],
     ['Add them up.\nTherefore, the value of \\(f(9)\\) is \\(33\\).', '33'],

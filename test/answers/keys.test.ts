@@ -2,12 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { answerKey, matchesGold, type Reading } from '../../src/answers';
 
 /** A table has a group of answers on each line, separated by " ¦ ". */
-const groups = ([table]: readonly string[]) =>
-  table!
+const table = ({ raw }: TemplateStringsArray) =>
+  raw[0]!
     .trim()
     .split('\n')
     .map((line) => line.trim().split(' ¦ '));
-const table = (strings: TemplateStringsArray) => groups(strings.raw);
 
 const keysOf = (answers: string[], format: Reading['format']) =>
   answers.map((answer) => answerKey(answer, { format }));
@@ -26,7 +25,7 @@ const EQUAL = {
     2^{100} ¦ 1267650600228229401496703205376 ¦ 4^{50} ¦ 2^100
     2^{2025} - 2 ¦ 2(2^{2024} - 1)
     120 ¦ 5! ¦ \binom{10}{3}
-    3 ¦ \log_2 8 ¦ \log_{10} 1000 ¦ \ln e^3 ¦ |-3| ¦ \lfloor 7/2 \rfloor ¦ Three`,
+    3 ¦ \log_2 8 ¦ log2(8) ¦ \log_{10} 1000 ¦ \ln e^3 ¦ |-3| ¦ \lfloor 7/2 \rfloor ¦ Three`,
   'roots, π and complex numbers': table`
     \frac{\sqrt2}{2} ¦ \frac{1}{\sqrt{2}} ¦ √2/2 ¦ sqrt(2)/2 ¦ 2^{-1/2} ¦ \sqrt{0.5} ¦ 2^(-1/2)
     \sqrt{2} - 1 ¦ \frac{1}{1+\sqrt2}
@@ -104,7 +103,8 @@ const DIFFERENT = {
     \pi ¦ 3.14 ¦ 22/7 ¦ 180^\circ
     \sin 30^\circ ¦ \sin 30`,
   'things that only look like arithmetic': table`
-    3-5 ¦ 4-6 ¦ -2
+    3-5 ¦ 4-6 ¦ 5 - 7 ¦ 1.5-3.5 ¦ -2
+    A -> B ¦ A -> C
     2024-01-05 ¦ 2024-05-01 ¦ 2018
     1/2/2024 ¦ 2/4/2024 ¦ 1/4048
     4:30 ¦ 2:15 ¦ 4:30 am ¦ 4:30 pm ¦ 2:15 pm
@@ -166,6 +166,7 @@ const DIFFERENT = {
   'units and words': table`
     5 ¦ 5 cm ¦ 5 m ¦ 5 mm ¦ 5 cm^2 ¦ 5 kg ¦ 5 hours ¦ 5 minutes ¦ €5 ¦ not 5 ¦ at least 5
     5 mW ¦ 5 MW
+    5 ¦ 5 kbps ¦ 5 gbps ¦ 5 kilowatts ¦ 5 megawatts
     20°C ¦ 20°F
     10 km north ¦ 10 km south
     5 ft 3 in ¦ 3 ft 5 in ¦ 15 ft in
@@ -193,7 +194,7 @@ test('LaTeX survives a string that was escaped too little or too much', () => {
 
 describe('the text format', () => {
   test.for(table`
-    New York ¦ new  york ¦ "New York." ¦ **NEW YORK** ¦ Ｎｅｗ　Ｙｏｒｋ
+    New York ¦ new  york ¦ "New York." ¦ **NEW YORK** ¦ Ｎｅｗ Ｙｏｒｋ
     the Nile ¦ Nile
     don’t ¦ don't
     a,b ¦ a, b

@@ -14,7 +14,7 @@ const OPAQUE =
   /^(?:(?:Ar|Arc)?(?:sin|cos|tan|cot|sec|csc)h?|Subscript|BaseForm|Factorial2|Gamma|Zeta|[a-z])$/i;
 const TRIGONOMETRIC = /^(?:Sin|Cos|Tan|Cot|Sec|Csc)h?$/;
 /** Letters that name a function when a bracket follows: `f(x+1)` is a call, `n(n+1)` a product. */
-const FUNCTION_NAME = /^(?:[fghA-Z](?:_\w+)?|phi|sigma|tau|mu|GoldenRatio)$/;
+const FUNCTION_NAME = /^(?:[fghA-Z](?:_\w+)?|[pP]hi|sigma|tau|mu|Theta|Omega|GoldenRatio)$/;
 
 const root = (x: Value, degree: Value): Value => power(x, V.divide(V.ONE, degree));
 const log = (x: Value, base: Value): Value => V.divide(naturalLog(x), naturalLog(base));

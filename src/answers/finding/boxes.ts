@@ -12,12 +12,13 @@ export interface Boxed {
 const BOX = /(?:\\b|[\b])oxed(?![a-z]) ?|\\f(?:rame)?box(?=\{)/g;
 const MAX_BOXES = 32;
 const MAX_GAP = 120;
+const CONTEXT = 20;
 
 /** What comes before the empty box of "put the answer in \boxed{}". */
 const REPEATS_PROMPT = /\b(?:in|within|inside|into|using|use|with)(?: a| the)?\W*$/;
 const DELIMITERS = /\\[()[\],;! ]|\\q?quad|\\text|[${}*]/g;
 const LABEL = /(?<![\w\\])\\?[a-z]+(?:_\w)? ?= ?$/i;
-const LISTING = /^[\s,]*(?:(and|or|和|或)\s*)?$/;
+const LISTING = /^[\s,]*(?:(?:and|or|和|或)\s*)?$/;
 const NEXT_PART = /^[\s.,;]*(?:;|-|(?:part )?\(?(?:[a-h]|[ivx]+|\d)[.):])[^.\n]*$/i;
 const SAME_SENTENCE = /^(?:[^.!?\n]|\.\d)*\b(?:and|while)\b(?:[^.!?\n]|\.\d)*$/;
 const MOVES_ON = new RegExp(
@@ -33,8 +34,8 @@ export function lastBoxed(text: string): Boxed | null {
   for (const opening of openings.reverse()) {
     const box = readBox(text.slice(0, limit), opening.index + opening[0].length);
     limit = opening.index;
-    if (box?.value === '' && REPEATS_PROMPT.test(text.slice(Math.max(0, limit - 20), limit)))
-      continue;
+    const before = text.slice(Math.max(0, limit - CONTEXT), limit);
+    if (box?.value === '' && REPEATS_PROMPT.test(before)) continue;
     if (!box?.value) return found ?? { value: null, start: limit, end: text.length };
     if (!found) {
       found = { ...box, start: opening.index };
@@ -42,7 +43,7 @@ export function lastBoxed(text: string): Boxed | null {
     }
     const joined = join(box.value, text.slice(box.end, found.start), found.value);
     if (joined === null) break;
-    const label = LABEL.exec(clean(text.slice(Math.max(0, limit - 20), limit)))?.[0] ?? '';
+    const label = LABEL.exec(clean(before))?.[0] ?? '';
     found = { value: label + joined, start: opening.index - label.length, end: found.end };
   }
   return found;

@@ -1,4 +1,5 @@
 import { scaleOf, unitSymbol } from '../keys/units';
+import { stripMarkup } from '../markup';
 import { anyOf } from '../rewrite';
 import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
 import { proseOf, sentencesOf } from './sentences';
@@ -9,15 +10,17 @@ const TAIL = 700;
 const SIGN_OFF = /^(?:I hope|Hope th|Let me know|Please let|Feel free|If you have)/i;
 const FINISHED = /(?:[.!。！][*"”$]{0,2}|\*\*|\\\]|\.\\\)|\$\$)$/;
 const CONCLUDES = new RegExp(
-  String.raw`^\W{0,4}(?:${anyOf('therefore thus hence so consequently in.total donc daher also entonces portanto por.lo.tanto')}\b|因此|所以|综上|したがって|따라서|Следовательно|Итак)|\bis therefore\b`,
+  String.raw`^\W{0,4}(?:${anyOf('therefore thus hence so consequently in~total donc daher also entonces portanto por~lo~tanto')}\b|因此|所以|综上|したがって|따라서|Следовательно|Итак)|\bis therefore\b`,
   'i',
 );
+/** A step on the way, or a result that is ruled out. */
 const WORKING = new RegExp(
-  String.raw`^\W{0,4}${anyOf('first next then now if suppose assume let when however but step')}\b|\b${anyOf("not cannot never \\w+n't need must.(?:find|check)")}\b`,
+  String.raw`^\W{0,4}${anyOf('first next then now if suppose assume let when however but step')}\b|\b${anyOf("not cannot never \\w+n't need must~(?:find|check)")}\b`,
   'i',
 );
 
 const COPULA = /\b(?:is|are|was|were|be|equals)\b:? |[是为]/g;
+const PROPER_NAME = /^\p{Lu}\S*(?: \p{Lu}\S*)*$/u;
 const NUMBER = /(?<![\w.])-?[$€£]?\d+(?:[,./:]\d+)*(?:%|°[CF]?| ?[ap]\.?m\b| m\b|(?![\w-]))/gi;
 const NOT_THE_NUMBER_ITSELF = /[\\^=<>+√π²³]|\b(?:than|least|most|fewer|less|or|negative|minus)\b/;
 
@@ -52,18 +55,16 @@ export function resultOf(sentence: string): string | null {
   // "The width is 3 and the height is 4" has two results.
   if (complements.filter((rest) => /^\W{0,4}\d/.test(rest)).length > 1) return null;
 
-  const results = [
-    ...bold,
-    ...complements.slice(-1),
-    sentence.replace(CONCLUDES, '').replace(/^,? /, ''),
-  ]
-    .map((rest) => leadingPhrase(leadingPhrase(rest).replace(HEDGE, '')))
-    .filter(isShortAnswer);
-  const isName = (phrase: string): boolean => /^\p{Lu}\S*(?: \p{Lu}\S*)*$/u.test(phrase);
-  return (
-    results.find((phrase, index) => isValue(phrase) || isName(phrase) || index < bold.length) ??
-    null
-  );
+  const [emphasised] = bold.map(phraseOf);
+  if (emphasised) return emphasised;
+  const withoutConnective = sentence.replace(CONCLUDES, '').replace(/^,? /, '');
+  const phrases = [...complements.slice(-1), withoutConnective].map(phraseOf);
+  return phrases.find((phrase) => phrase && (isValue(phrase) || PROPER_NAME.test(phrase))) ?? null;
+}
+
+function phraseOf(text: string): string | null {
+  const phrase = stripMarkup(leadingPhrase(text).replace(HEDGE, ''));
+  return isShortAnswer(phrase) ? phrase : null;
 }
 
 /** The number in a sentence that has only one, with its unit. */

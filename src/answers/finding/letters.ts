@@ -51,7 +51,7 @@ const NAMED = new RegExp(
 );
 
 export const DENIAL = new RegExp(
-  String.raw`\b${anyOf("not no none neither nor cannot never \\w{2,6}n't incorrect wrong false eliminate\\w* rul\\w+.out except")}\b`,
+  String.raw`\b${anyOf("not no none neither nor cannot never \\w{2,6}n't incorrect wrong false eliminate\\w* rul\\w+~out except")}\b`,
   'i',
 );
 const CLAUSE_END = /[,;] (?=but|not|so|however|which)| (?=because|since|as )/;

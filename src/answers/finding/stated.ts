@@ -16,7 +16,9 @@ export function lastStated(text: string): string | null {
     const answer = answerIn(statement);
     if (!answer) continue;
     const unhedged = answer.replace(HEDGE, '');
-    if (statement.isFirm || (isValue(answer) && unhedged === answer)) return unhedged;
+    // "Answer: She earns $18" only retells a number that was given before.
+    const isRetelling = !statement.isDelimited && /\d/.test(answer) && !isValue(unhedged);
+    if (statement.isFirm ? !isRetelling : isValue(answer) && unhedged === answer) return unhedged;
     passing ??= unhedged;
   }
   const bare = passing === null ? bareReply(text) : null;

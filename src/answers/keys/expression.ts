@@ -10,14 +10,15 @@ import { FUNCTIONS, parseExpression } from './parser';
 const AS_LATEX: Rule[] = [
   [new RegExp(String.raw`(?<![\\a-z])(?:sqrt|${FUNCTIONS})(?![a-z])`, 'g'), '\\$&'],
   [/ !/g, '!'],
+  [/\\log(\d+)(?= ?\()/g, '\\log_{$1}'],
   [/√/g, '\\sqrt '],
   [/∛/g, '\\sqrt[3]'],
   [/(\\sqrt(?:\[\w\])?) ?(\d+(?:\.\d+)?)/g, '$1{$2}'],
   [/:/g, '\\div '],
   [/°/g, '^{\\circ}'],
   [/(?<![\w.^_])(\d+)(?: ?\\frac ?\{ ?(\d+) ?\} ?\{ ?(\d+) ?\}| (\d+)\/(\d+))/g, mixedNumber],
-  // Nobody writes 0.2 as 2e-1: this e is Euler's number.
-  [/(?<![\d.])([2-4])e(?=[+-]1(?!\d))|(\d) ?e(?= )/g, '$1$2\\cdot e'],
+  // In 2e-1 and 5e + 3 the e is Euler's number, though in 5e-3 it is an exponent.
+  [/(?<=(?<![\d.])[2-4])e(?=[+-]1(?!\d))|(?<=\d) ?e(?= )/g, '\\cdot e'],
 ];
 
 function mixedNumber(written: string, whole: string, ...groups: string[]): string {
@@ -30,7 +31,7 @@ const NOT_ARITHMETIC = [
   /(?<![\\a-z])[a-z]{4}/i, // a word
   /(?:^| )(?:all|and|any|but|for|if|is|mod|not|odd|of|the|to) /i, // a short word
   /^(?=.*[a-z]{2})[a-z -]+$/i, // only letters, whose anagrams would be equal products
-  /^\d+(?:-\d+)+$/, // a range, a score or a date: 3-5
+  /^[\d.]+(?: ?- ?[\d.]+)+$/, // a range, a score or a date: 3-5
   /^\d+\/\d+\/\d+$/, // a date
   /^\d+(?: ?\\times ?\d+)+$/, // a size: 3 × 4 is not 4 × 3
   /\.\d*\./, // a version, or digits that go on: 0.33...
@@ -50,8 +51,8 @@ export function expressionValue(text: string): Value {
   if (DECIMAL.test(text)) return constant(fromDecimal(text));
 
   const latex = bracedArguments(rewrite(text, AS_LATEX));
-  if (NOT_ARITHMETIC.some((pattern) => pattern.test(latex)))
-    throw new NoExactValue('not arithmetic');
+  const isArithmetic = !NOT_ARITHMETIC.some((pattern) => pattern.test(latex));
+  if (!isArithmetic) throw new NoExactValue('not arithmetic');
   return evaluate(parseExpression(latex));
 }
 

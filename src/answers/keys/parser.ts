@@ -53,8 +53,6 @@ const syntax = new LatexSyntax({
     METER,
   ],
 });
-// The dictionary is indexed on first use. A Worker has more time at start-up than in a request.
-syntax.parse('');
 
 /** A LaTeX expression as MathJSON. Throws `NoExactValue` at other text, or when work runs out. */
 export function parseExpression(latex: string): MathJsonExpression | null {

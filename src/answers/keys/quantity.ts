@@ -31,7 +31,8 @@ const EACH_UNIT = new RegExp(`(/ ?)?${UNIT}`, 'gu');
 
 /** A plural that says what was counted. The question fixes that, so "18 eggs" is 18. */
 const COUNTED = /^(?:\p{Ll}{2,}[^\P{Ll}isu]s|people|children|men|women)$/u;
-const FRACTION_WORD = /(?:halves|thirds|ths)$/;
+/** Plurals that give a size: fractions, and units that the table lacks. */
+const MEASURE = /(?:halves|thirds|ths)$|^(?:kilo|mega|giga|centi|milli|micro|nano)|^[^aeiouy]+$/;
 
 /** The exact value of an expression and the units after it, or null if it has none. */
 export function quantityValue(text: string): Value | null {
@@ -69,7 +70,7 @@ function unitValue(text: string): Value | null {
   let value = V.ONE;
   for (const [, per, word = '', exponent = '1'] of text.matchAll(EACH_UNIT)) {
     const unit = wordValue(word);
-    if (!unit) return COUNTED.test(text) && !FRACTION_WORD.test(text) ? V.ONE : null;
+    if (!unit) return COUNTED.test(text) && !MEASURE.test(text) ? V.ONE : null;
     value = (per ? V.divide : V.multiply)(value, power(unit, V.integer(BigInt(exponent))));
   }
   return value;

@@ -8,6 +8,7 @@ import { REAL_LINE, withoutPoints } from './intervals';
 import { objectKey } from './objects';
 import { quantityValue } from './quantity';
 import { tupleKey } from './shapes';
+import { isWrittenKey } from './text';
 
 /** One entry of an answer, such as `4`, `x = 4`, `x > 4` or `x² + y² = 4`. */
 export interface Entry {
@@ -51,7 +52,7 @@ export function readEntry(text: string): Entry {
   if (/^[<≤]+$/.test(signs)) entry = inequality(sides, signs);
   if (/^[>≥]+$/.test(signs)) entry = inequality(sides.toReversed(), reversed(separators));
   if (VARIABLE.test(sides[0]!)) entry ??= membership(sides[0]!, signs, sides[1]!);
-  return entry ?? { key: `${signs}${tupleKey(sides.map(objectKey))}`, isCondition: true };
+  return entry ?? asWritten(sides, signs);
 }
 
 const reversed = (signs: string[]): string =>
@@ -82,24 +83,32 @@ function restatedKey(sides: string[], signs: string): string | null {
 }
 
 /** Bounds on one variable are the interval they describe. The sides are in rising order. */
-function inequality(sides: string[], signs: string): Entry | null {
+function inequality(sides: string[], signs: string): Entry {
   const [first = '', second = '', third = ''] = sides;
-  const interval = (label: string, low: string, high: string, ends: string): Entry | null => {
-    if (!VARIABLE.test(label) || VARIABLE.test(low) || VARIABLE.test(high)) return null;
-    if (mentions(low, label) || mentions(high, label)) return null;
-    const [open, close] = [ends.startsWith('<') ? '(' : '[', ends.endsWith('<') ? ')' : ']'];
-    return { key: `${open}${objectKey(low)},${objectKey(high)}${close}`, label, isCondition: true };
-  };
-  const asChain = { key: `${signs}${tupleKey(sides.map(objectKey))}`, isCondition: true };
-  if (signs.length > 1)
-    return (signs.length === 2 && interval(second, first, third, signs)) || asChain;
+  if (signs.length > 2) return asWritten(sides, signs);
+  if (signs.length === 2) return interval(first, second, third, signs) ?? asWritten(sides, signs);
   return (
-    interval(first, '-∞', second, `<${signs}`) ??
-    interval(second, first, '∞', `${signs}<`) ??
+    interval('-∞', first, second, `<${signs}`) ??
+    interval(first, second, '∞', `${signs}<`) ??
     comparison(first, signs, second) ??
-    asChain
+    asWritten(sides, signs)
   );
 }
+
+function interval(low: string, label: string, high: string, signs: string): Entry | null {
+  // In a < b there is no telling which is the unknown.
+  const isBound = (side: string): boolean => !VARIABLE.test(side) && !mentions(side, label);
+  if (!VARIABLE.test(label) || !isBound(low) || !isBound(high)) return null;
+  const bounds = [low, high].map(objectKey);
+  if (bounds.some(isWrittenKey)) return null;
+  const [open, close] = [signs.startsWith('<') ? '(' : '[', signs.endsWith('<') ? ')' : ']'];
+  return { key: `${open}${bounds.join(',')}${close}`, label, isCondition: true };
+}
+
+const asWritten = (sides: string[], signs: string): Entry => ({
+  key: `${signs}${tupleKey(sides.map(objectKey))}`,
+  isCondition: true,
+});
 
 function membership(label: string, sign: string, side: string): Entry | null {
   if (sign !== '∈' && sign !== '≠') return null;

@@ -11,7 +11,7 @@ const UNITS = `
   A amp ampere | ohm Ω | Hz hertz | Pa pascal | mol mole | cal calorie | kcal kilocalorie
   bit | byte | KB kilobyte | MB megabyte | GB gigabyte | TB terabyte
   cent ¢ | penny pennies pence | nickel | dime | quarter
-  € euro eur | £ gbp | ¥ yen yuan 元 | ₹ rupee`;
+  € euro eur | £ | ¥ yen yuan 元 | ₹ rupee`;
 
 const SYMBOLS = new Map(
   UNITS.trim()
