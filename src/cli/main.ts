@@ -4,6 +4,7 @@ import { version } from '../../package.json';
 import { ApiError } from '../client';
 import { StepvoteError } from '../errors';
 import { backend } from './backend';
+import { evaluate } from './eval';
 import { Failure, say } from './failure';
 import { rerank } from './rerank';
 import { serve } from './serve';
@@ -11,7 +12,7 @@ import { serve } from './serve';
 const program = new Command('stepvote')
   .description('Rerank LLM answers by step-level reward and weighted vote.')
   .version(version);
-for (const command of [serve, backend, rerank]) program.addCommand(command);
+for (const command of [serve, backend, rerank, evaluate]) program.addCommand(command);
 
 // Exiting, unlike dying of a signal, runs the hooks that end workerd and pip.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {

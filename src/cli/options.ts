@@ -40,3 +40,16 @@ export const keyOption = () =>
   new Option('--key <key>', 'a key for that server').env('STEPVOTE_KEY');
 
 export const jsonOption = () => new Option('--json', 'print JSON');
+
+export const limitOption = () =>
+  new Option('--limit <rows>', 'only the first rows').argParser(numberIn(1, Infinity));
+
+export const seedOption = () =>
+  new Option('--seed <number>', 'seeds every random choice')
+    .argParser(numberIn(0, 2 ** 31 - 1))
+    .default(0);
+
+export const concurrencyOption = (rows: number) =>
+  new Option('--concurrency <rows>', 'how many rows to work on at once')
+    .argParser(numberIn(1, 256))
+    .default(rows);

@@ -11,7 +11,9 @@ export function oneLine(text: string, width = Infinity): string {
 
 /** Aligns the first column left and the others right. */
 export function table(rows: string[][]): string {
-  const widths = rows[0]!.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
+  const widths = rows[0]!.map((_, column) =>
+    Math.max(...rows.map((row) => row[column]?.length ?? 0)),
+  );
   const align = (cell: string, column: number) =>
     column ? cell.padStart(widths[column]!) : cell.padEnd(widths[0]!);
   return rows.map((row) => row.map(align).join('  ').trimEnd()).join('\n');

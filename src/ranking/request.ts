@@ -11,6 +11,13 @@ export const Score = z.number().min(0).max(1);
 export const LogitBias = z.number().min(0.01).max(0.99);
 export const Label = z.string().min(1).max(64);
 
+export const Answer = z
+  .union([z.string(), z.number()], 'expected a string or a number')
+  .refine(
+    (answer) => typeof answer === 'string' || Math.abs(answer) <= Number.MAX_SAFE_INTEGER,
+    'a JSON number this large has lost digits; send it as a string',
+  );
+
 const CandidateObject = z
   .strictObject({
     id: z
@@ -20,10 +27,7 @@ const CandidateObject = z
     text: z.string().nullish().describe('The solution, which is split into steps.'),
     steps: listOf(z.string(), MAX_STEPS, 0).nullish().describe('The solution, already split.'),
     finish_reason: z.string().nullish().describe('`length` marks the candidate as cut off.'),
-    answer: z
-      .union([z.string(), z.number()])
-      .nullish()
-      .describe('Used in place of the answer in the text.'),
+    answer: Answer.nullish().describe('Used in place of the answer in the text.'),
     score: Score.nullish().describe('Your own score. No scorer is called when all bring one.'),
     step_scores: listOf(Score, MAX_STEPS, 0).nullish().describe('Your own score for each step.'),
   })

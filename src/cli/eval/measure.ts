@@ -1,0 +1,127 @@
+/** One function for each thing that `stepvote eval` measures. */
+import { reportOnPools, type PoolReport } from '../../evaluation/pools';
+import { corrupt, reportOnProbes, type ProbeReport } from '../../evaluation/probe';
+import { requestOf } from '../../evaluation/records';
+import { reportOnSteps, type StepReport } from '../../evaluation/steps';
+import { seeded } from '../../random';
+import { Failure } from '../failure';
+import { mapWithProgress } from '../progress';
+import type { ScoreLive } from './live';
+import type { PoolRow, Row, Source, StepRow } from './source';
+
+export interface Run {
+  source: Source;
+  /** Absent when the file's own scores are used. */
+  score?: ScoreLive;
+  concurrency: number;
+  threshold: number;
+  seed: number;
+}
+
+/** A candidate that the file's `correct` and our grading against `gold` judge differently. */
+export interface Disagreement {
+  id: string;
+  candidate: number;
+  answer: string | null;
+  gold: string | null;
+  correct: boolean;
+}
+
+export type Report =
+  | ({ kind: 'pools'; disagreements: Disagreement[] } & PoolReport)
+  | ({ kind: 'steps' } & StepReport)
+  | ({ kind: 'probe' } & ProbeReport);
+
+function eachRow<T>(
+  { source, score, concurrency }: Run,
+  work: (row: Row) => Promise<T>,
+): Promise<T[]> {
+  return mapWithProgress(
+    source.rows(),
+    { verb: score ? 'Scored' : 'Read', total: source.count, concurrency },
+    work,
+  );
+}
+
+export async function measurePools(run: Run): Promise<Report> {
+  const graded = await eachRow(run, async (row) => {
+    const { name, record, pool, right, recorded } = row as PoolRow;
+    const scores = run.score ? await run.score(name, requestOf(record)) : recorded;
+    return {
+      domain: record.domain ?? null,
+      pool: pool.candidates.map(({ group, complete }, index) => ({
+        group,
+        complete,
+        scores: scores?.[index] ?? [],
+        right: right[index]!,
+      })),
+      disagreements: (record.correct ?? []).flatMap((correct, candidate) =>
+        correct === right[candidate]
+          ? []
+          : [
+              {
+                id: name,
+                candidate,
+                answer: pool.candidates[candidate]!.answer,
+                gold: record.gold ?? null,
+                correct,
+              },
+            ],
+      ),
+    };
+  });
+  return {
+    kind: 'pools',
+    ...reportOnPools(graded, run.seed),
+    disagreements: graded.flatMap(({ disagreements }) => disagreements),
+  };
+}
+
+export async function measureSteps(run: Run): Promise<Report> {
+  const solutions = await eachRow(run, async (row) => {
+    const { name, record, recorded } = row as StepRow;
+    const { question, steps } = record;
+    const scores = run.score
+      ? (await run.score(name, { question, candidates: [{ steps }] }))[0]!
+      : recorded!;
+    if (scores.length !== steps.length)
+      throw new Failure(
+        `${name}: steps: only those after a <think> block are scored; remove the block.`,
+      );
+    return {
+      category: record.category ?? 'all',
+      errorSteps: record.error_steps,
+      scores,
+      lengths: steps.map(({ length }) => length),
+    };
+  });
+  return { kind: 'steps', ...reportOnSteps(solutions, run.threshold, run.seed) };
+}
+
+export async function measureProbes(run: Run): Promise<Report> {
+  const random = seeded(run.seed);
+  const probes = await eachRow(run, async (row) => {
+    const { steps, ...question } = soundSolutionIn(row);
+    const spoilt = corrupt(steps, random);
+    if (!spoilt) return [];
+    const [before, after] = await run.score!(row.name, {
+      ...question,
+      candidates: [{ steps }, { steps: spoilt.steps }],
+    });
+    return [{ step: spoilt.step, before: before!, after: after! }];
+  });
+  if (probes.flat().length === 0)
+    throw new Failure('No sound solution has a middle step with a number or a claim to corrupt.');
+  return { kind: 'probe', ...reportOnProbes(probes.flat()) };
+}
+
+/** In a pool, the first right candidate. No steps when the row has no sound solution. */
+function soundSolutionIn(row: Row) {
+  if (row.kind === 'pool')
+    return {
+      ...requestOf(row.record),
+      steps: row.pool.candidates[row.right.indexOf(true)]?.steps ?? [],
+    };
+  const { question, steps, error_steps } = row.record;
+  return { question, steps: error_steps.length === 0 ? steps : [] };
+}

@@ -1,0 +1,94 @@
+/** The rows of an evaluation file, checked, filtered and ready to use. */
+import { StepvoteError } from '../../errors';
+import { gradeByGold, isCloseVote } from '../../evaluation/grading';
+import { readRecord, requestOf, type PoolRecord, type StepRecord } from '../../evaluation/records';
+import { readPool, type Pool } from '../../ranking/pool';
+import { Failure } from '../failure';
+import { readRows } from '../rows';
+
+export interface Selection {
+  only?: string;
+  close?: boolean;
+  limit?: number;
+  gradeBy: 'gold' | 'correct';
+}
+
+export interface PoolRow {
+  kind: 'pool';
+  name: string;
+  record: PoolRecord;
+  pool: Pool;
+  right: boolean[];
+  /** Scores that came with the file. */
+  recorded: number[][] | null;
+}
+
+export interface StepRow {
+  kind: 'steps';
+  name: string;
+  record: StepRecord;
+  recorded: number[] | null;
+}
+
+export type Row = PoolRow | StepRow;
+
+export interface Source {
+  kind: Row['kind'];
+  count: number;
+  /** How many rows came with scores. */
+  scored: number;
+  rows(): AsyncGenerator<Row>;
+}
+
+/** Reads the file through once, so that a bad row is found before anything is scored. */
+export async function openSource(file: string, selection: Selection): Promise<Source> {
+  const { only, close, limit = Infinity } = selection;
+  let kind: Row['kind'] | undefined;
+
+  function read(json: unknown, index: number): Row {
+    const record = readRecord(json);
+    kind ??= record.kind;
+    if (record.kind !== kind)
+      throw new StepvoteError(
+        'invalid_request',
+        'pools and step-labelled solutions cannot share a file',
+      );
+    const name = record.id ?? `row ${index + 1}`;
+    if (record.kind === 'steps')
+      return { kind: 'steps', name, record, recorded: record.step_scores ?? null };
+    const pool = readPool(requestOf(record));
+    const own = pool.candidates.map(
+      ({ ownScore, ownStepScores }) => ownStepScores ?? (ownScore === null ? [] : [ownScore]),
+    );
+    const recorded = record.recorded ?? (pool.supplied ? own : null);
+    return { kind: 'pool', name, record, pool, right: grade(record, pool, selection), recorded };
+  }
+
+  async function* rows(): AsyncGenerator<Row> {
+    let taken = 0;
+    for await (const row of readRows(file, read)) {
+      const group = row.kind === 'pool' ? row.record.domain : row.record.category;
+      if ((only && group !== only) || (close && !(row.kind === 'pool' && isCloseVote(row.pool))))
+        continue;
+      yield row;
+      if (++taken === limit) return;
+    }
+  }
+
+  let [count, scored] = [0, 0];
+  for await (const row of rows()) {
+    count++;
+    if (row.recorded) scored++;
+  }
+  if (!kind || count === 0) throw new Failure(`${file} has no rows${kind ? ' that match' : ''}.`);
+  return { kind, count, scored, rows };
+}
+
+function grade({ gold, correct }: PoolRecord, pool: Pool, { gradeBy }: Selection): boolean[] {
+  if (correct && correct.length !== pool.candidates.length) {
+    throw new StepvoteError('invalid_request', 'needs one verdict for each candidate', 'correct');
+  }
+  if (gradeBy === 'gold' && gold != null) return gradeByGold(pool, gold);
+  if (correct) return correct;
+  throw new StepvoteError('invalid_request', 'is missing', gradeBy);
+}

@@ -1,0 +1,47 @@
+/** Turns a pool and its scores into the few numbers that accuracy is computed from. */
+import { findAnswer, matchesGold, readAnswer, type Reading } from '../answers';
+import { StepvoteError } from '../errors';
+import type { Pool } from '../ranking/pool';
+import type { Ballot } from '../ranking/vote';
+
+export interface GradedCandidate extends Omit<Ballot, 'score'> {
+  /** Its step scores, or its one score. Empty when it has none. */
+  scores: number[];
+  right: boolean;
+}
+
+export type GradedPool = GradedCandidate[];
+
+/** The gold answer in the form of a candidate's. */
+export function readGold(gold: string, reading: Reading): string {
+  const answer = readAnswer(gold, reading);
+  if (answer !== null) return answer;
+  throw new StepvoteError(
+    'invalid_request',
+    reading.options ? 'names no option; give its letter or its text' : 'is blank',
+    'gold',
+  );
+}
+
+/** Whether each candidate is right. In a pool that was judged open-ended, each is read again. */
+export function gradeByGold({ candidates, reading: used }: Pool, gold: string): boolean[] {
+  const reading = used ?? { format: 'math' };
+  const expected = readGold(gold, reading);
+  const verdicts = new Map<string | null, boolean>([[null, false]]);
+  return candidates.map((candidate) => {
+    const answer =
+      used || !candidate.complete
+        ? candidate.answer
+        : (candidate.ownAnswer ?? findAnswer(candidate.text, reading));
+    if (!verdicts.has(answer)) verdicts.set(answer, matchesGold(answer!, expected, reading));
+    return verdicts.get(answer)!;
+  });
+}
+
+/** Whether the two most common answers are within one vote of each other. */
+export function isCloseVote({ candidates, groups }: Pool): boolean {
+  const [first, second] = groups
+    .map((_, group) => candidates.filter((candidate) => candidate.group === group).length)
+    .sort((a, b) => b - a);
+  return second !== undefined && first! - second <= 1;
+}

@@ -1,0 +1,74 @@
+/** Accuracy on a pool file. Every figure is a share, from 0 to 1. */
+import { mean, range } from '../numbers';
+import { seeded, shuffled } from '../random';
+import type { GradedPool } from './grading';
+import { shareTrue } from './statistics';
+import { choosesRight, compareWithMajority, nameOf, tryStrategies, type Trial } from './strategies';
+
+/** As in VersaPRM's paper. */
+const SUBSETS = 10;
+
+export interface Question {
+  domain: string | null;
+  pool: GradedPool;
+}
+
+export type PoolReport = ReturnType<typeof reportOnPools>;
+
+export function reportOnPools(questions: readonly Question[], seed: number) {
+  const pools = questions.map(({ pool }) => pool);
+  const trials = tryStrategies(pools);
+  const columns = [
+    { name: 'first', right: pools.map((pool) => pool[0]!.right) },
+    ...trials.map((trial) => ({ name: nameOf(trial), right: trial.right })),
+    { name: 'any right', right: pools.map(anyRight) },
+  ];
+  const domains = [...new Set(questions.flatMap(({ domain }) => domain ?? []))].sort();
+  return {
+    questions: pools.length,
+    candidates: pools.flat().length,
+    answers_found: shareTrue(pools.flat().map(({ group }) => group !== null)),
+    first: shareTrue(columns[0]!.right),
+    /** A candidate at random. */
+    pass_at_1: mean(pools.map((pool) => shareTrue(pool.map(({ right }) => right)))),
+    any_right: shareTrue(columns.at(-1)!.right),
+    strategies: compareWithMajority(trials, seed),
+    domains: domains.map((domain) => {
+      const within = (right: boolean[]) =>
+        right.filter((_, index) => questions[index]!.domain === domain);
+      return {
+        domain,
+        questions: within(columns[0]!.right).length,
+        accuracy: Object.fromEntries(
+          columns.map(({ name, right }) => [name, shareTrue(within(right))]),
+        ),
+      };
+    }),
+    by_n: accuracyByN(pools, trials, seed),
+  };
+}
+
+/** Accuracy with N = 1, 2, 4 … of each pool's candidates, averaged over random subsets. */
+function accuracyByN(pools: GradedPool[], trials: Trial[], seed: number) {
+  const random = seeded(seed);
+  const orders = range(SUBSETS).map(() => pools.map((pool) => shuffled(pool, random)));
+  const most = pools.reduce((longest, { length }) => Math.max(longest, length), 1);
+  const sizes = range(Math.ceil(Math.log2(most)) + 1).map((power) => Math.min(2 ** power, most));
+  return sizes.map((n) => {
+    const over = (isRight: (subset: GradedPool, index: number) => boolean) =>
+      mean(
+        orders.map((order) =>
+          shareTrue(order.map((pool, index) => isRight(pool.slice(0, n), index))),
+        ),
+      );
+    const entries = trials.map((trial): [string, number] => [
+      nameOf(trial),
+      over((subset, index) => choosesRight(subset, { ...trial, b: trial.heldOutB?.[index] })),
+    ]);
+    return { n, accuracy: Object.fromEntries([...entries, ['any right', over(anyRight)]]) };
+  });
+}
+
+function anyRight(pool: GradedPool): boolean {
+  return pool.some(({ right }) => right);
+}

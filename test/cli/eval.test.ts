@@ -1,0 +1,165 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { afterAll, beforeEach, describe, expect, test } from 'vitest';
+import { jsonLines, workspace } from '../support/cli';
+import { says } from '../support/ranking';
+import {
+  failWith,
+  fakeUpstream,
+  healthyTriton,
+  tritonInput,
+  tritonReply,
+} from '../support/upstream';
+import { CLIENT_KEY, testWorker } from '../support/worker';
+
+const home = workspace();
+const gpu = await fakeUpstream(healthyTriton);
+const worker = await testWorker({ SCORERS: { gpu: { kind: 'triton', url: gpu.url } } });
+const server = ['--url', worker.url, '--key', CLIENT_KEY];
+beforeEach(() => gpu.reset());
+afterAll(() => Promise.all([home.remove(), worker.stop(), gpu.stop()]));
+
+const run = (rows, ...args) =>
+  home.run(['eval', home.write('rows.jsonl', jsonLines(rows)), ...args]);
+async function report(rows, ...args) {
+  const { stdout, stderr } = await run(rows, '--json', ...args);
+  return stdout ? JSON.parse(stdout) : stderr;
+}
+const accuracyOf = ({ strategies }, name) =>
+  strategies.find(({ aggregator }) => aggregator === name).accuracy;
+
+describe('a pool file', () => {
+  const scored = (answer, score) => ({ text: says(answer), score });
+  const rows = [
+    {
+      domain: 'sums',
+      question: 'Q?',
+      gold: 0.5,
+      candidates: [scored(3, 0.1), scored(3, 0.2), scored('1/2', 0.9)],
+      correct: [true, true, false],
+    },
+    {
+      domain: 'law',
+      question: 'Q?',
+      options: ['Red', 'Blue'],
+      gold: 'Blue',
+      candidates: [scored('(B)', 0.9)],
+      correct: [true],
+    },
+  ];
+
+  test('gives each strategy, domain and N, and a chart', async () => {
+    const result = await report(rows, '--chart', 'chart.svg');
+    expect(result).toMatchObject({
+      scorer: 'recorded',
+      first: 0.5,
+      pass_at_1: 2 / 3,
+      any_right: 1,
+    });
+    expect(result.strategies[1]).toMatchObject({
+      aggregator: 'wmv',
+      accuracy: 1,
+      gain: { mean: 0.5, wins: 1, losses: 0, p: 1 },
+    });
+    expect(result.domains.map(({ domain, accuracy }) => [domain, accuracy.majority])).toEqual([
+      ['law', 1],
+      ['sums', 0],
+    ]);
+    expect(result.by_n.map(({ n }) => n)).toEqual([1, 2, 3]);
+    expect(result.disagreements).toHaveLength(3);
+    expect(
+      readFileSync(`${home.cwd}/chart.svg`, 'utf8').match(/<polyline[^>]*points="[\d., ]+"/g),
+    ).toHaveLength(5);
+    expect((await run(rows)).stdout).toMatch(/^majority +50\.0\nwmv +100\.0 +\+50\.0 /m);
+  });
+
+  test("can be graded by the file's own verdicts, and narrowed", async () => {
+    expect(accuracyOf(await report(rows, '--grade-by', 'correct'), 'wmv')).toBe(0.5);
+    expect(await report(rows, '--only', 'law')).toMatchObject({ questions: 1, first: 1 });
+    expect(await report(rows, '--close')).toMatchObject({ questions: 1, first: 0 });
+  });
+
+  test("may be VersaPRM's or search-and-learn's", async () => {
+    const chain = (letter, reward) => ({
+      steps: ['Think.', `The answer is ${letter}.`],
+      prm_reward: [1, reward],
+      parsed_answer: letter,
+    });
+    const versa = {
+      question: 'Sky?\nA. Red\nB. Blue',
+      answer: 'B',
+      category: 'other',
+      chain_of_thoughts: [chain('(A)', 0.1), chain('(A)', 0.1), chain('Blue', 0.9)],
+    };
+    const learn = {
+      problem: 'Q?',
+      answer: '\\frac12',
+      completions: [says(3), says(3), '', says(0.5)],
+      scores: [[0.1], [0.1, 0.2], [], [0.9, 0.8, 0.9]],
+    };
+    for (const row of [versa, learn]) {
+      const result = await report([row]);
+      expect([accuracyOf(result, 'majority'), accuracyOf(result, 'wmv')]).toEqual([0, 1]);
+    }
+  });
+
+  test('with a bad row is refused before anything is scored', async () => {
+    expect(await report([rows[0], { ...rows[1], gold: 'Green' }], ...server)).toMatch(
+      /line 2: gold: names no option/,
+    );
+    expect(await report([rows[0], { question: 'Q?', gold: 1, candidates: ['a'] }])).toContain(
+      'Only 1 of the 2 rows',
+    );
+    expect(gpu.calls).toEqual([]);
+  });
+
+  test('resumes after a failure without scoring any row twice', async () => {
+    const many = Array.from({ length: 8 }, (_, index) => ({
+      question: `Q${index}?`,
+      gold: 2,
+      candidates: [says(1, 0.1), says(2, 0.9)],
+    }));
+    gpu.handler = (call, response) =>
+      gpu.calls.length === 5 ? failWith(500, 'down') : healthyTriton(call, response);
+    expect(await report(many, ...server)).toContain('again to resume');
+    expect(accuracyOf(await report(many, ...server), 'wmv')).toBe(1);
+    expect(gpu.calls).toHaveLength(9);
+    expect(readdirSync(home.cwd).filter((name) => name.includes('journal'))).toEqual([]);
+  });
+});
+
+describe('a step file', () => {
+  const rows = [
+    {
+      category: 'a',
+      question: 'Q?',
+      steps: ['Go.', 'So 2 + 2 = 4.', 'Done {0.55}.'],
+      error_steps: [],
+    },
+    { category: 'a', question: 'Q?', steps: ['Go.', 'Slip {0.2}.'], error_steps: [1] },
+  ];
+
+  test('is scored live, and a kept journal lets the threshold change for free', async () => {
+    const f1At = async (threshold) =>
+      (await report(rows, ...server, '--journal', 'kept', '--threshold', threshold)).overall
+        .processbench_f1;
+    expect([await f1At('0.5'), await f1At('0.6'), gpu.calls.length]).toEqual([1, 0, 2]);
+  });
+
+  test('--probe tells a step scorer from an answer scorer', async () => {
+    const probe = async (scoreStep) => {
+      gpu.handler = (call) =>
+        tritonReply({
+          scores: tritonInput(call).candidates.map((steps) => steps.map(scoreStep)),
+          tokens: 1,
+        });
+      return report(rows, ...server, '--probe');
+    };
+    expect(await probe((step) => (/= [^4]/.test(step) ? 0.1 : 0.9))).toMatchObject({
+      solutions: 1,
+      corrupted_step: { fell: 1 },
+    });
+    expect(
+      await probe((_, index, steps) => (index === 2 && !steps[1].includes('= 4') ? 0.1 : 0.9)),
+    ).toMatchObject({ corrupted_step: { fell: 0 }, last_step: { fell: 1 } });
+  });
+});
