@@ -9,6 +9,9 @@ import { byStanding, type Standing } from './vote';
 
 export const LAZY_ROUNDS = 3;
 
+/** What a member is expected to score at first. Later, like its group, else like the pool. */
+const PRIOR = { favourite: 0.95, rival: 0.5 };
+
 type Scores = readonly (number | null)[];
 
 /** The candidates to score in this round (counted from 1). Empty once the vote is settled. */
@@ -35,15 +38,25 @@ export function planRound(
   if (round === LAZY_ROUNDS) return unscored(open.flat());
 
   // Back the likeliest winner, and find the fewest scores that would prove it right.
-  const guessFor = (members: number[]) => expectedScore(members, scores);
-  const favourite = best(open.map((members) => standing(members, guessFor(members)))).members;
-  const outlooks = (members: number[], rest: number, guess: number) =>
-    range(unscored(members).length + 1).map((count) => standing(members, rest, count, guess));
+  const inPool = scores.filter((score) => score !== null);
+  const guess = (members: number[], prior: number) => {
+    const inGroup = members.flatMap((index) => scores[index] ?? []);
+    return inGroup.length > 0 ? mean(inGroup) : inPool.length > 0 ? mean(inPool) : prior;
+  };
+  const favourite = best(
+    open.map((members) => standing(members, guess(members, PRIOR.rival))),
+  ).members;
+  const outlooks = (members: number[], rest: number, prior: number) => {
+    const expected = guess(members, prior);
+    return range(unscored(members).length + 1).map((count) =>
+      standing(members, rest, count, expected),
+    );
+  };
   const rivals = open
     .filter((members) => members !== favourite)
-    .map((members) => ({ members, ceilings: outlooks(members, 1, guessFor(members)) }));
+    .map((members) => ({ members, ceilings: outlooks(members, 1, PRIOR.rival) }));
 
-  const plans = outlooks(favourite, 0, guessFor(favourite)).flatMap((raised, count) => {
+  const plans = outlooks(favourite, 0, PRIOR.favourite).flatMap((raised, count) => {
     const needed = rivals.map(({ ceilings }) =>
       ceilings.findIndex((ceiling) => beats(raised, ceiling)),
     );
@@ -54,13 +67,6 @@ export function planRound(
     return [[...unscored(favourite).slice(0, count), ...lowered]];
   });
   return plans.reduce((shortest, plan) => (plan.length < shortest.length ? plan : shortest));
-}
-
-/** A member is expected to score like its group, else like the pool, else perfectly. */
-function expectedScore(members: number[], scores: Scores): number {
-  const known = (values: Scores) => values.filter((score) => score !== null);
-  const evidence = [known(members.map((index) => scores[index]!)), known(scores), [1]];
-  return mean(evidence.find(({ length }) => length > 0)!);
 }
 
 function beats(a: Standing, b: Standing): boolean {

@@ -76,10 +76,10 @@ export async function scorePool(
     const indices = planRound(groups, known, weigh, round);
     if (indices.length === 0) break;
     const toBeat = Math.max(...known.map((value) => value ?? 0));
-    await score(
-      indices,
-      prefixesBound && toBeat > 0 ? (prefix) => reduce(reducer, prefix) < toBeat : undefined,
-    );
+    if (!prefixesBound) await score(indices);
+    // One whole chain first, to set the score that the others have to stay above.
+    else if (round === 1) await score(indices.slice(0, 1));
+    else await score(indices, (prefix) => reduce(reducer, prefix) < toBeat);
   }
   return result;
 }

@@ -5,6 +5,7 @@ import {
   failWith,
   fakeUpstream,
   healthyTriton,
+  markedScore,
   tritonInput,
   tritonReply,
 } from '../support/upstream';
@@ -47,12 +48,14 @@ test("one vote never mixes two scorers' numbers", async () => {
     main.calls.length > 1
       ? failWith(500, 'down')
       : tritonReply({
-          scores: tritonInput(call).candidates.map((steps) => steps.map(() => 0.33)),
+          scores: tritonInput(call).candidates.map((steps) =>
+            steps.map((step) => markedScore(step) / 8),
+          ),
           tokens: 1,
         });
   const reply = await rank({ candidates, scoring: 'lazy' }, scorers());
   expect([main.calls.length, reply.answer]).toEqual([2, '2']);
-  expect(JSON.stringify(reply.results)).not.toContain('0.33');
+  expect(JSON.stringify(reply.results)).not.toContain('125');
 });
 
 test('when both fail, the majority answers', async () => {

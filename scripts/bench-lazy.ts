@@ -1,0 +1,75 @@
+/**
+ * Candidates scored by `full` and by `lazy`, with a pool file's recorded scores as the scorer.
+ * Usage: npx tsx scripts/bench-lazy.ts FILE...
+ */
+import { basename } from 'node:path';
+import { openSource, type PoolRow } from '../src/cli/eval/source';
+import { table } from '../src/cli/terminal';
+import { requestOf } from '../src/evaluation/records';
+import { AGGREGATOR_NAMES, type Aggregator } from '../src/ranking/aggregators';
+import { toReply } from '../src/ranking/reply';
+import { rerank } from '../src/ranking/rerank';
+import type { Scorer } from '../src/scorers/scorer';
+
+async function replay(
+  { record, pool, recorded }: PoolRow,
+  aggregator: Aggregator,
+  scoring: 'full' | 'lazy',
+) {
+  // Steps are replaced by the candidate's index, so that two with one text keep their own scores.
+  const candidates = pool.candidates.map(({ answer, complete }, index) => ({
+    steps: complete ? recorded![index]!.map(() => `Of candidate ${index}, and`) : [],
+    answer,
+  }));
+  const scorer: Scorer = {
+    ...{ name: 'recorded', kind: 'recorded', timeoutMs: 30_000, maxCalls: Infinity, b: 0.2 },
+    calls: () => 1,
+    ready: () => Promise.resolve(),
+    score(job, calls) {
+      calls.usage.calls++;
+      const chains = job.chains.map(([first]) => ({
+        scores: recorded![Number(/\d+/.exec(first!)![0])]!,
+      }));
+      return Promise.resolve({ chains, droppedTurns: 0 });
+    },
+  };
+  return toReply(
+    '',
+    await rerank({ ...requestOf(record), candidates, aggregator, scoring }, [scorer]),
+  );
+}
+
+const rows = [['File and aggregator', 'Full', 'Lazy', 'Ratio', 'No call', 'Calls each', 'Changed']];
+for (const file of process.argv.slice(2)) {
+  const source = await openSource(file, { gradeBy: 'gold' });
+  for (const aggregator of AGGREGATOR_NAMES.filter((name) => name !== 'majority')) {
+    const sums = { full: 0, lazy: 0, free: 0, calls: 0, changed: 0 };
+    for await (const row of source.rows()) {
+      const [full, lazy] = [
+        await replay(row as PoolRow, aggregator, 'full'),
+        await replay(row as PoolRow, aggregator, 'lazy'),
+      ];
+      sums.full += full.usage.scored_candidates;
+      sums.lazy += lazy.usage.scored_candidates;
+      sums.free += Number(lazy.usage.scorer_calls === 0);
+      sums.calls += lazy.usage.scorer_calls;
+      sums.changed += Number(
+        full.answer === null ? full.winner !== lazy.winner : full.answer !== lazy.answer,
+      );
+    }
+    const { full, lazy, free, calls, changed } = sums;
+    const perRow = [
+      `${Math.round((free / source.count) * 100)}%`,
+      (calls / source.count).toFixed(2),
+    ];
+    rows.push([
+      `${basename(file)} ${aggregator}`,
+      String(full),
+      String(lazy),
+      (full / lazy).toFixed(2),
+      ...perRow,
+      String(changed),
+    ]);
+  }
+}
+console.log(table(rows));
