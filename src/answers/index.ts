@@ -4,7 +4,7 @@ import { concludedAnswer } from './finding/conclusion';
 import { statedExactly } from './finding/exact';
 import { bareReply, lastStated } from './finding/stated';
 import { mathKey } from './keys/math';
-import { isShorthand } from './keys/shorthand';
+import { otherFormKey } from './keys/shorthand';
 import { textKey } from './keys/text';
 
 export { afterThinking } from './finding/thinking';
@@ -62,13 +62,18 @@ const KEYS: Record<Reading['format'], (answer: string) => string> = {
 /** The canonical key of an answer. Answers with equal keys vote together. */
 export const answerKey = (answer: string, { format }: Reading): string => KEYS[format](answer);
 
+/** An answer's key, then that of its other form if it has one. They work as well when hashed. */
+export function gradingKeys(answer: string, reading: Reading): string[] {
+  const other = reading.format === 'math' ? otherFormKey(answer) : null;
+  return [answerKey(answer, reading), ...(other === null ? [] : [other])];
+}
+
 /**
- * Whether an answer is right, for grading. Beyond equal keys, either side may leave out a unit or
- * a tuple's brackets: 864 is right where the gold answer is 864 in².
+ * Whether an answer is right, given the grading keys of it and of the gold answer. Either may leave
+ * out a unit or a tuple's brackets: 864 is right where the gold answer is 864 in².
  */
-export function matchesGold(answer: string, gold: string, reading: Reading): boolean {
-  if (answerKey(answer, reading) === answerKey(gold, reading)) return true;
-  return reading.format === 'math' && (isShorthand(answer, gold) || isShorthand(gold, answer));
+export function matchesGold(answer: readonly string[], gold: readonly string[]): boolean {
+  return answer.includes(gold[0]!) || gold.includes(answer[0]!);
 }
 
 // The parser's dictionary and the patterns are compiled on first use. A Worker has a second to

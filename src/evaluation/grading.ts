@@ -1,5 +1,5 @@
 /** Turns a pool and its scores into the few numbers that accuracy is computed from. */
-import { findAnswer, matchesGold, readAnswer, type Reading } from '../answers';
+import { gradingKeys, matchesGold, readAnswer, type Reading } from '../answers';
 import { StepvoteError } from '../errors';
 import type { Pool } from '../ranking/pool';
 import type { Ballot } from '../ranking/vote';
@@ -23,19 +23,12 @@ export function readGold(gold: string, reading: Reading): string {
   );
 }
 
-/** Whether each candidate is right. In a pool that was judged open-ended, each is read again. */
-export function gradeByGold({ candidates, reading: used }: Pool, gold: string): boolean[] {
-  const reading = used ?? { format: 'math' };
-  const expected = readGold(gold, reading);
-  const verdicts = new Map<string | null, boolean>([[null, false]]);
-  return candidates.map((candidate) => {
-    const answer =
-      used || !candidate.complete
-        ? candidate.answer
-        : (candidate.ownAnswer ?? findAnswer(candidate.text, reading));
-    if (!verdicts.has(answer)) verdicts.set(answer, matchesGold(answer!, expected, reading));
-    return verdicts.get(answer)!;
-  });
+/** Whether each candidate is right. One without an answer is not. */
+export function gradeByGold({ candidates, groups, reading }: Pool, gold: string): boolean[] {
+  if (!reading) return candidates.map(() => false);
+  const expected = gradingKeys(readGold(gold, reading), reading);
+  const right = groups.map(({ answer }) => matchesGold(gradingKeys(answer, reading), expected));
+  return candidates.map(({ group }) => group !== null && right[group]!);
 }
 
 /** Whether the two most common answers are within one vote of each other. */

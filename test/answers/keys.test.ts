@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { answerKey, matchesGold, type Reading } from '../../src/answers';
+import { answerKey, gradingKeys, matchesGold, type Reading } from '../../src/answers';
 
 /** A table has a group of answers on each line, separated by " ¦ ". */
 const table = ({ raw }: TemplateStringsArray) =>
@@ -224,9 +224,10 @@ test('the exact format ignores only the space around an answer', () => {
 });
 
 describe('grading', () => {
+  const keysOf = (answer: string) => gradingKeys(answer, { format: 'math' });
   const bothWays = (a: string, b: string) => [
-    matchesGold(a, b, { format: 'math' }),
-    matchesGold(b, a, { format: 'math' }),
+    matchesGold(keysOf(a), keysOf(b)),
+    matchesGold(keysOf(b), keysOf(a)),
   ];
 
   test.for(table`

@@ -2,13 +2,12 @@ import { mathKey, standardForm } from './math';
 import { withoutUnit } from './quantity';
 
 /**
- * Whether `short` is `full` less what the question already supplies: its unit, or the brackets of
- * its tuple. This cannot be part of a key, since 5 is short for both 5 cm and 5 m.
+ * The key of an answer's other form, where the question supplies the difference: without its unit,
+ * or with a tuple's brackets. This cannot be its own key, since 5 is short for both 5 cm and 5 m.
  */
-export function isShorthand(short: string, full: string): boolean {
-  const [shortText, fullText] = [standardForm(short), standardForm(full)];
-  if (shortText === null || fullText === null) return false;
-  const amount = withoutUnit(fullText);
-  if (amount !== null) return mathKey(amount) === mathKey(short);
-  return shortText.includes(',') && mathKey(`(${shortText})`) === mathKey(full);
+export function otherFormKey(answer: string): string | null {
+  const text = standardForm(answer);
+  if (text === null) return null;
+  const other = withoutUnit(text) ?? (text.includes(',') ? `(${text})` : null);
+  return other === null ? null : mathKey(other);
 }
