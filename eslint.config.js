@@ -11,13 +11,16 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
       // `noUncheckedIndexedAccess` is on, so `!` marks each index that is known to be in range.
       '@typescript-eslint/no-non-null-assertion': 'off',
     },
   },
   {
     // The Worker, the CLI and the benchmarks all run this code, so it depends on none of them.
-    files: ['src/{answers,ranking,evaluation}/**'],
+    files: [
+      'src/{answers,ranking,search,experiments,evaluation,labelling,scorers,llm,upstream}/**',
+    ],
     rules: {
       'no-restricted-imports': [
         'error',

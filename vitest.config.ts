@@ -14,10 +14,11 @@ export default defineConfig({
           ...timeouts,
           name: 'default',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/external/**'],
+          exclude: ['test/{external,dashboard}/**'],
         },
       },
-      // These need programs that npm cannot install. `.ci/run` installs them.
+      // These two need programs that npm cannot install. `.ci/run` installs them.
+      { test: { ...timeouts, name: 'browser', include: ['test/dashboard/**/*.test.ts'] } },
       {
         test: {
           ...timeouts,

@@ -35,7 +35,7 @@ async function replay(
   };
   return toReply(
     '',
-    await rerank({ ...requestOf(record), candidates, aggregator, scoring }, [scorer]),
+    await rerank({ ...requestOf(record), candidates, aggregator, scoring }, { scorers: [scorer] }),
   );
 }
 

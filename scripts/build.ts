@@ -1,6 +1,9 @@
-/** Builds dist/: the Worker as wrangler would deploy it, and the CLI. */
+/** Builds dist/: the dashboard, the Worker as wrangler would deploy it, and the CLI. */
 import { execFileSync } from 'node:child_process';
 import { build } from 'esbuild';
+
+// First, because wrangler looks for the assets.
+await import('./build-dashboard');
 
 execFileSync(
   process.execPath,

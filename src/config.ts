@@ -1,7 +1,11 @@
 import { drizzle } from 'drizzle-orm/d1';
 import { StepvoteError } from './errors';
 import { createScorers } from './scorers';
+import { readExperiments } from './store/experiments';
 import { keyedHasher } from './store/hash';
+import type { LogQueue } from './store/queue';
+import { RosterCache } from './store/roster';
+import { LogWriter } from './store/writer';
 import type { WorkersAi } from './upstream/workers-ai';
 import { validate } from './validation';
 import { Keys, Settings } from './variables';
@@ -9,6 +13,7 @@ import { Keys, Settings } from './variables';
 /** The bindings of wrangler.toml. Variables sit beside them, and are read through their schemas. */
 export interface Env {
   DB: D1Database;
+  LOG_QUEUE: LogQueue;
   AI?: WorkersAi;
   RATE_LIMITER?: RateLimit;
 }
@@ -22,7 +27,14 @@ export const keysOf = once((env) => {
 });
 
 export const configOf = once((env) => {
-  const { LOG_SECRET, SCORERS, RATE_LIMIT } = validate(Settings, env, 'misconfigured');
+  const settings = validate(Settings, env, 'misconfigured');
+  const {
+    LOG_SECRET,
+    SCORERS,
+    RATE_LIMIT,
+    RETENTION_DAYS = 90,
+    LOG_CAPACITY_MB = 10_000,
+  } = settings;
   if (RATE_LIMIT && !env.RATE_LIMITER) {
     throw new StepvoteError(
       'misconfigured',
@@ -30,15 +42,17 @@ export const configOf = once((env) => {
       'RATE_LIMIT',
     );
   }
+  const db = drizzle(env.DB);
   return {
-    db: drizzle(env.DB),
+    db,
+    writer: new LogWriter(db, env.LOG_QUEUE),
+    roster: new RosterCache(async () => (await readExperiments(db)).all),
+    retention: { days: RETENTION_DAYS, capacityBytes: LOG_CAPACITY_MB * 1e6 },
     hash: keyedHasher(LOG_SECRET),
     scorers: createScorers(SCORERS, env.AI),
     limiter: RATE_LIMIT ? env.RATE_LIMITER : undefined,
   };
 });
-
-export type Config = ReturnType<typeof configOf>;
 
 /** An isolate sees the same `env` object in every request. */
 function once<T>(read: (env: Env) => T): (env: Env) => T {

@@ -53,5 +53,7 @@ export const Settings = z.object({
   SCORERS: optional(json(ScorersConfig)).transform(
     (scorers) => scorers ?? ScorersConfig.parse({ clef: { kind: 'clef' } }),
   ),
+  RETENTION_DAYS: optional(z.coerce.number().positive()),
+  LOG_CAPACITY_MB: optional(z.coerce.number().positive()),
   RATE_LIMIT: optional(z.union([z.boolean(), z.stringbool()], 'expected on or off')),
 });

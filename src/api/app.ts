@@ -5,12 +5,8 @@ import { requireKey } from './auth';
 
 import { errorReply } from './errors';
 import { describe } from './openapi';
-import { getRequest } from './requests';
-import { postRerank } from './rerank';
-import type { AppEnv, Route } from './route';
-import { getHealth, getReady, getScorers } from './status';
-
-const ROUTES: Route[] = [postRerank, getScorers, getRequest, getReady, getHealth];
+import type { AppEnv } from './route';
+import { ROUTES } from './routes';
 
 export const app = new Hono<AppEnv>({ strict: false });
 

@@ -4,7 +4,9 @@ import { version } from '../../package.json';
 import { ErrorReply } from '../errors';
 import type { Route } from './route';
 
-const json = (schema: z.ZodType) => ({ content: { 'application/json': { schema } } });
+const contentOf = (schema: z.ZodType, type = 'application/json') => ({
+  content: { [type]: { schema } },
+});
 
 /** The OpenAPI document, generated from the schemas that the routes validate with. */
 export function describe(routes: Route[]): object {
@@ -18,17 +20,28 @@ export function describe(routes: Route[]): object {
     ...bearer,
     description: 'ADMIN_KEY.',
   });
-  for (const { method, path, key, operationId, summary, params, query, body, reply } of routes) {
+  for (const {
+    method,
+    path,
+    key,
+    operationId,
+    summary,
+    params,
+    query,
+    body,
+    reply,
+    replyType,
+  } of routes) {
     app.openAPIRegistry.registerPath({
       method,
       path,
       operationId,
       summary,
       security: key === 'none' ? [] : [{ [key]: [] }],
-      request: { params, query, body: body && { ...json(body), required: true } },
+      request: { params, query, body: body && { ...contentOf(body), required: true } },
       responses: {
-        200: { description: 'Success.', ...json(reply) },
-        default: { description: 'An error.', ...json(ErrorReply) },
+        200: { description: 'Success.', ...contentOf(reply, replyType) },
+        default: { description: 'An error.', ...contentOf(ErrorReply) },
       },
     });
   }

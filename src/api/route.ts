@@ -24,5 +24,7 @@ export interface Route {
   query?: NonNullable<RouteConfig['request']>['query'];
   body?: z.ZodType;
   reply: z.ZodType;
+  /** Default: JSON. */
+  replyType?: string;
   handle(c: Context): Response | Promise<Response>;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { configOf } from '../config';
 import { StepvoteError } from '../errors';
-import { checkLog } from '../store/log';
+import { readRow } from '../store/log';
 import { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import type { Route } from './route';
@@ -29,7 +29,7 @@ export const getReady: Route = {
   async handle(c) {
     const { db, scorers } = configOf(c.env);
     const scorer = scorers[0]!;
-    const probe = (subject: string, check: (calls: Calls) => Promise<void>) =>
+    const probe = (subject: string, check: (calls: Calls) => Promise<unknown>) =>
       Calls.within(
         { timeoutMs: READY_TIMEOUT_MS, maxCalls: 3 },
         { calls: 0, tokens: 0 },
@@ -42,7 +42,7 @@ export const getReady: Route = {
       );
     const probes = [
       probe(`Scorer ${scorer.name}`, (calls) => scorer.ready(calls)),
-      probe('D1', (calls) => calls.make(() => checkLog(db))),
+      probe('D1', (calls) => calls.make(() => readRow(db, ''))),
     ];
     const faults = (await Promise.all(probes)).flat();
     if (faults.length > 0) throw new StepvoteError('unavailable', faults.join(' '));

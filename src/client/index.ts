@@ -1,10 +1,11 @@
 /** A typed client for a stepvote deployment. It needs only `fetch`. */
 import type * as z from 'zod';
 import type { ErrorCode, ErrorReply } from '../errors';
+import type { FeedbackReply, FeedbackRequest } from '../experiments/feedback';
 import type { RerankReply } from '../ranking/reply';
 import type { RerankRequest } from '../ranking/request';
 
-export type { RerankReply, RerankRequest };
+export type { FeedbackReply, FeedbackRequest, RerankReply, RerankRequest };
 
 export interface ClientOptions {
   url: string;
@@ -53,6 +54,10 @@ export class Stepvote {
     const timeoutMs =
       options.timeoutMs ?? (request.timeout_ms ? request.timeout_ms + 5_000 : undefined);
     return this.call('POST', '/rerank', request, { ...options, timeoutMs });
+  }
+
+  feedback(request: FeedbackRequest, options?: CallOptions): Promise<FeedbackReply> {
+    return this.call('POST', '/feedback', request, options);
   }
 
   /** Any route that speaks JSON. */

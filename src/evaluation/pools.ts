@@ -18,34 +18,35 @@ export type PoolReport = ReturnType<typeof reportOnPools>;
 export function reportOnPools(questions: readonly Question[], seed: number) {
   const pools = questions.map(({ pool }) => pool);
   const trials = tryStrategies(pools);
-  const columns = [
-    { name: 'first', right: pools.map((pool) => pool[0]!.right) },
-    ...trials.map((trial) => ({ name: nameOf(trial), right: trial.right })),
-    { name: 'any right', right: pools.map(anyRight) },
-  ];
-  const domains = [...new Set(questions.flatMap(({ domain }) => domain ?? []))].sort();
   return {
     questions: pools.length,
     candidates: pools.flat().length,
     answers_found: shareTrue(pools.flat().map(({ group }) => group !== null)),
-    first: shareTrue(columns[0]!.right),
+    first: shareTrue(pools.map(firstRight)),
     /** A candidate at random. */
     pass_at_1: mean(pools.map((pool) => shareTrue(pool.map(({ right }) => right)))),
-    any_right: shareTrue(columns.at(-1)!.right),
+    any_right: shareTrue(pools.map(anyRight)),
     strategies: compareWithMajority(trials, seed),
-    domains: domains.map((domain) => {
-      const within = (right: boolean[]) =>
-        right.filter((_, index) => questions[index]!.domain === domain);
-      return {
-        domain,
-        questions: within(columns[0]!.right).length,
-        accuracy: Object.fromEntries(
-          columns.map(({ name, right }) => [name, shareTrue(within(right))]),
-        ),
-      };
-    }),
+    domains: accuracyByDomain(questions, trials),
     by_n: accuracyByN(pools, trials, seed),
   };
+}
+
+export function accuracyByDomain(questions: readonly Question[], trials: readonly Trial[]) {
+  const columns = [
+    { name: 'first', right: questions.map(({ pool }) => firstRight(pool)) },
+    ...trials.map((trial) => ({ name: nameOf(trial), right: trial.right })),
+    { name: 'any right', right: questions.map(({ pool }) => anyRight(pool)) },
+  ];
+  const domains = [...new Set(questions.flatMap(({ domain }) => domain ?? []))].sort();
+  return domains.map((domain) => {
+    const within = range(questions.length).filter((index) => questions[index]!.domain === domain);
+    const accuracyOf = (right: boolean[]) => shareTrue(within.map((index) => right[index]!));
+    const accuracy = Object.fromEntries(
+      columns.map(({ name, right }) => [name, accuracyOf(right)]),
+    );
+    return { domain, questions: within.length, accuracy };
+  });
 }
 
 /** Accuracy with N = 1, 2, 4 … of each pool's candidates, averaged over random subsets. */
@@ -69,6 +70,10 @@ function accuracyByN(pools: GradedPool[], trials: Trial[], seed: number) {
   });
 }
 
-function anyRight(pool: GradedPool): boolean {
+function firstRight(pool: GradedPool): boolean {
+  return pool[0]!.right;
+}
+
+export function anyRight(pool: GradedPool): boolean {
   return pool.some(({ right }) => right);
 }

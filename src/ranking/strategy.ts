@@ -15,16 +15,21 @@ export interface Strategy {
   scoring: 'full' | 'lazy';
 }
 
-export function chooseStrategy(
-  asked: StrategyFields,
-  pool: Pool,
-  scorers: readonly Scorer[],
-): Strategy {
-  const named = asked.scorer ? findScorer(scorers, asked.scorer) : undefined;
-  const scorer = pool.supplied ? null : (named ?? scorers[0]!);
-  const aggregator = pool.groups.length > 0 ? (asked.aggregator ?? 'wmv') : 'bon';
-  // A `b` belongs to one scorer's numbers, so supplied scores do not borrow the default scorer's.
-  const b = asked.b ?? (named ?? scorer)?.b;
+export interface Choices {
+  scorers: readonly Scorer[];
+  /** An experiment's, for the fields that the request leaves open. They never make it invalid. */
+  defaults?: StrategyFields;
+}
+
+export function chooseStrategy(asked: StrategyFields, pool: Pool, choices: Choices): Strategy {
+  const { defaults = {} } = choices;
+  const scorer = chooseScorer(asked, choices);
+  // A `b` belongs to one scorer's numbers, so neither another scorer nor supplied scores borrow it.
+  const numbersOf = pool.supplied && !asked.scorer ? undefined : scorer;
+  const defaultsFit = defaults.scorer
+    ? defaults.scorer === numbersOf?.name
+    : !asked.scorer || scorer === choices.scorers[0];
+  const b = asked.b ?? (defaultsFit ? defaults.b : undefined) ?? numbersOf?.b;
   if (asked.aggregator === 'logit' && b === undefined) {
     throw new StepvoteError(
       'invalid_request',
@@ -33,24 +38,33 @@ export function chooseStrategy(
     );
   }
   return {
-    scorer,
+    scorer: pool.supplied ? null : scorer,
     // Without a vote, `min` would favour the shortest reply.
-    reducer: asked.reducer ?? (pool.reading ? 'min' : 'mean'),
-    aggregator,
+    reducer: asked.reducer ?? defaults.reducer ?? (pool.reading ? 'min' : 'mean'),
+    aggregator:
+      pool.groups.length > 0 ? usable(asked.aggregator ?? defaults.aggregator ?? 'wmv', b) : 'bon',
     b,
-    scoring: scorer ? (asked.scoring ?? 'full') : 'full',
+    scoring: pool.supplied ? 'full' : (asked.scoring ?? defaults.scoring ?? 'full'),
   };
 }
 
-/** The same strategy on another scorer. A `b` does not carry over, so the logit vote may not either. */
-export function withScorer(strategy: Strategy, scorer: Scorer): Strategy {
-  const lacksB = strategy.aggregator === 'logit' && scorer.b === undefined;
-  return { ...strategy, scorer, b: scorer.b, aggregator: lacksB ? 'wmv' : strategy.aggregator };
+export function chooseScorer(asked: StrategyFields, { scorers, defaults }: Choices): Scorer {
+  if (asked.scorer) return findScorer(scorers, asked.scorer);
+  return scorers.find(({ name }) => name === defaults?.scorer) ?? scorers[0]!;
 }
 
-export function findScorer(scorers: readonly Scorer[], name: string): Scorer {
+/** The same strategy on another scorer. */
+export function withScorer(strategy: Strategy, scorer: Scorer): Strategy {
+  return { ...strategy, scorer, b: scorer.b, aggregator: usable(strategy.aggregator, scorer.b) };
+}
+
+function usable(aggregator: Aggregator, b: number | undefined): Aggregator {
+  return aggregator === 'logit' && b === undefined ? 'wmv' : aggregator;
+}
+
+export function findScorer(scorers: readonly Scorer[], name: string, path = 'scorer'): Scorer {
   const scorer = scorers.find((candidate) => candidate.name === name);
   if (scorer) return scorer;
   const names = scorers.map((known) => known.name).join(', ');
-  throw new StepvoteError('invalid_request', `no such scorer; the scorers are ${names}`, 'scorer');
+  throw new StepvoteError('invalid_request', `no such scorer; the scorers are ${names}`, path);
 }

@@ -40,6 +40,16 @@ export function membersByGroup(ballots: readonly Pick<Ballot, 'group'>[]): Map<n
   return groups;
 }
 
+/** The group that a plain count of answers would choose. */
+export function majorityGroup(ballots: readonly Pick<Ballot, 'group'>[]): number | null {
+  const standings = Array.from(membersByGroup(ballots), ([group, members]) => ({
+    group,
+    members,
+    weight: 0,
+  }));
+  return standings.sort(byStanding)[0]?.group ?? null;
+}
+
 /** Ranks groups by weight and candidates by group, then score. An unknown score weighs as 0. */
 export function vote(ballots: readonly Ballot[], weigh: Weigh): Vote {
   const scoresOf = (members: number[]) => members.map((index) => ballots[index]!.score ?? 0);

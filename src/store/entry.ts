@@ -1,19 +1,25 @@
 /** What the log keeps of a decision. */
-import { answerKey } from '../answers';
+import { answerKey, gradingKeys } from '../answers';
 import { StepvoteError } from '../errors';
-import { significant } from '../numbers';
+import { diverged, type Assignment } from '../experiments/assignment';
+import { significant, sum } from '../numbers';
 import { strategyOf, usageOf } from '../ranking/reply';
 import type { RerankRequest } from '../ranking/request';
 import type { Decision } from '../ranking/rerank';
+import { majorityGroup, type Ballot } from '../ranking/vote';
 import type { Hash } from './hash';
-import type { requests, StoredText } from './schema';
+import { INCOMPLETE, type requests, type Row, type StoredText } from './schema';
 
-/** A D1 row holds 2,000,000 bytes. */
-const MAX_TEXT_BYTES = 1_990_000;
+/** A D1 row holds 2,000,000 bytes, and a gold answer may join the text later. */
+const MAX_TEXT_BYTES = 1_980_000;
 
+/** Plain data, since it may have to wait in a queue. */
 export interface Entry {
   row: typeof requests.$inferInsert;
-  text?: StoredText;
+  /** JSON, or absent when no step was scored. */
+  stepScores?: string;
+  /** JSON, or absent unless the caller asked for it to be kept. */
+  text?: string;
 }
 
 /** Who asked, and when. */
@@ -29,11 +35,18 @@ export function textToStore({
   question,
   messages,
   options,
+  answer_format,
   candidates,
-}: RerankRequest): StoredText | undefined {
+}: RerankRequest): string | undefined {
   if (!store) return undefined;
-  const text = { question, messages, options, candidates };
-  const bytes = new TextEncoder().encode(JSON.stringify(text)).length;
+  const text = JSON.stringify({
+    question,
+    messages,
+    options,
+    answer_format,
+    candidates,
+  } satisfies StoredText);
+  const bytes = new TextEncoder().encode(text).length;
   if (bytes <= MAX_TEXT_BYTES) return text;
   throw new StepvoteError(
     'too_large',
@@ -42,33 +55,65 @@ export function textToStore({
   );
 }
 
-export async function rowOf(
+export async function entryOf(
   { id, key, started }: Visit,
   decision: Decision,
+  assignment: Assignment,
   hash: Hash,
-): Promise<Entry['row']> {
-  const { request, pool, ballots, scores, error } = decision;
+): Promise<Entry> {
+  const { request, pool, ballots, error } = decision;
+  const total_ms = Date.now() - started;
   const hashAll = (keys: string[]) => Promise.all(keys.map((canonical) => hash(id, canonical)));
-  const options = pool.reading?.options?.map((option) => answerKey(option, { format: 'text' }));
+  const options = pool.reading?.options?.map(optionKey);
+  // At six digits, the largest request's scores fit in a row.
+  const steps = decision.scores.candidates.map(({ scores }) =>
+    scores.map((score) => significant(score, 6)),
+  );
+  const scored_steps = sum(steps.map(({ length }) => length));
+  const winner = error ? null : decision.order[0]!;
   return {
-    id,
-    created_at: started,
-    key,
-    domain: request.domain,
-    ...strategyOf(error ? { ...decision, strategy: decision.planned } : decision),
-    winner: error ? null : decision.order[0],
-    error: error?.code,
-    degraded: decision.degraded?.code,
-    total_ms: Date.now() - started,
-    scorer_ms: decision.scorerMs,
-    ...usageOf(decision),
-    // At six digits, the largest request's scores fit in a row.
-    candidates: ballots.map((ballot, index) => ({
-      ...ballot,
-      step_scores: scores.candidates[index]!.scores.map((score) => significant(score, 6)),
-    })),
-    user: request.user ? await hash('user', request.user) : null,
-    answers: await hashAll(pool.groups.map((group) => group.key)),
-    options: options && (await hashAll(options)),
+    row: {
+      id,
+      created_at: started,
+      key,
+      domain: request.domain,
+      user: request.user ? await hashUser(hash, request.user) : null,
+      ...strategyOf(error ? { ...decision, strategy: decision.planned } : decision),
+      experiment: assignment.experiment,
+      arm: assignment.arm,
+      left_out: assignment.leftOut,
+      diverged: diverged(assignment, decision),
+      winner,
+      overruled: winner !== null && ballots[winner]!.group !== majorityGroup(ballots),
+      error: error?.code,
+      degraded: decision.degraded?.code,
+      total_ms,
+      scorer_ms: decision.scorerMs,
+      ...usageOf(decision),
+      scored_steps,
+      candidate_groups: ballots.map(({ group, complete }) => (complete ? group : INCOMPLETE)),
+      candidate_scores: ballots.map(({ score }) => score),
+      answers: await Promise.all(
+        pool.groups.map(({ answer }) => hashAll(gradingKeys(answer, pool.reading!))),
+      ),
+      options: options && (await hashAll(options)),
+    },
+    stepScores: scored_steps > 0 ? JSON.stringify(steps) : undefined,
   };
+}
+
+export function ballotsIn(row: Pick<Row, 'candidate_groups' | 'candidate_scores'>): Ballot[] {
+  return row.candidate_groups.map((group, index) => ({
+    group: group === INCOMPLETE ? null : group,
+    complete: group !== INCOMPLETE,
+    score: row.candidate_scores[index]!,
+  }));
+}
+
+export function optionKey(option: string): string {
+  return answerKey(option, { format: 'text' });
+}
+
+export function hashUser(hash: Hash, user: string): Promise<string> {
+  return hash('user', user);
 }

@@ -52,7 +52,12 @@ test('no text is kept unless asked for, and equal answers cannot be linked acros
   }
   expect(first.user).toBe(second.user);
   expect(
-    new Set([...first.answers, ...second.answers, ...first.options, ...second.options]).size,
+    new Set([
+      ...first.answers.flat(),
+      ...second.answers.flat(),
+      ...first.options,
+      ...second.options,
+    ]).size,
   ).toBe(6);
 });
 
@@ -74,7 +79,7 @@ test('more text than D1 can hold is refused by name, and just less is kept', asy
     status: 413,
     body: { error: { path: 'store' } },
   });
-  expect((await logged(sized(990_000))).text.question).toHaveLength(990_000);
+  expect((await logged(sized(980_000))).text.question).toHaveLength(980_000);
 });
 
 test('the largest request still fits in its row', async () => {

@@ -38,7 +38,7 @@ export const scorersFrom = (config: unknown) => createScorers(validate(ScorersCo
 
 export async function rank(body: object, scorers: Scorer[] = [markScorer()]) {
   const request = validate(RerankRequest, 'messages' in body ? body : { question: 'Q?', ...body });
-  const decision = await rerank(request, scorers);
+  const decision = await rerank(request, { scorers });
   if (decision.error) throw decision.error;
   return toReply('id', decision);
 }
@@ -46,3 +46,9 @@ export async function rank(body: object, scorers: Scorer[] = [markScorer()]) {
 /** A candidate with the given answer, whose first steps score as given. Its last scores 1. */
 export const says = (answer: string | number, ...scores: number[]) =>
   [...scores.map((score) => `Working {${score}}.`), `{1} The answer is ${answer}.`].join('\n\n');
+
+/** A candidate that brings its own step scores. */
+export const scored = (answer: string | number, ...scores: number[]) => ({
+  text: says(answer, ...scores),
+  step_scores: [...scores, 1],
+});

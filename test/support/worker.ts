@@ -37,7 +37,7 @@ export async function testWorker(variables: Record<string, unknown> = {}, setup 
     return {
       status: response.status,
       headers: response.headers,
-      body: (await response.json()) as any,
+      body: JSON.parse((await response.text()) || 'null'),
     };
   }
 

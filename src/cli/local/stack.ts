@@ -52,10 +52,12 @@ export async function startStack({
     });
   }
   const worker = await startWorker({ ...setup, variables });
+  const cron = setInterval(() => void worker.runCron(), 60_000);
   return {
     url: worker.url,
     backend,
     async stop() {
+      clearInterval(cron);
       await Promise.all([worker.stop(), backend?.stop()]);
     },
   };

@@ -18,6 +18,8 @@ export interface WorkerSetup {
 export interface LocalWorker {
   url: string;
   miniflare: Miniflare;
+  /** Runs the cron job once, as if at `time`. Miniflare has no timer for it. */
+  runCron(time?: Date): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -47,7 +49,13 @@ export async function startWorker({
   try {
     const { origin } = await miniflare.ready;
     await migrate(miniflare);
-    return { url: origin, miniflare, stop: () => miniflare.dispose() };
+    const runCron = async (scheduledTime = new Date()) => {
+      const worker = (await miniflare.getWorker()) as {
+        scheduled(options: object): Promise<unknown>;
+      };
+      await worker.scheduled({ scheduledTime });
+    };
+    return { url: origin, miniflare, runCron, stop: () => miniflare.dispose() };
   } catch (error) {
     await miniflare.dispose().catch(() => undefined);
     throw error;

@@ -7,7 +7,20 @@ import { packaged } from '../paths';
 const WranglerConfig = z.object({
   compatibility_date: z.string(),
   compatibility_flags: z.array(z.string()),
+  assets: z.object({ directory: z.string() }),
   d1_databases: z.array(z.object({ binding: z.string(), preview_database_id: z.string() })),
+  queues: z.object({
+    producers: z.array(z.object({ binding: z.string(), queue: z.string() })),
+    consumers: z.array(
+      z.object({
+        queue: z.string(),
+        max_batch_size: z.int(),
+        max_batch_timeout: z.int(),
+        max_retries: z.int(),
+        dead_letter_queue: z.string(),
+      }),
+    ),
+  }),
   ratelimits: z.array(
     z.object({
       name: z.string(),
@@ -22,8 +35,26 @@ export function wranglerOptions() {
   return {
     compatibilityDate: config.compatibility_date,
     compatibilityFlags: config.compatibility_flags,
+    assets: {
+      directory: packaged(config.assets.directory),
+      routerConfig: { has_user_worker: true },
+    },
     d1Databases: Object.fromEntries(
       config.d1_databases.map((db) => [db.binding, db.preview_database_id]),
+    ),
+    queueProducers: Object.fromEntries(
+      config.queues.producers.map(({ binding, queue }) => [binding, queue]),
+    ),
+    queueConsumers: Object.fromEntries(
+      config.queues.consumers.map((consumer) => [
+        consumer.queue,
+        {
+          maxBatchSize: consumer.max_batch_size,
+          maxBatchTimeout: consumer.max_batch_timeout,
+          maxRetries: consumer.max_retries,
+          deadLetterQueue: consumer.dead_letter_queue,
+        },
+      ]),
     ),
     ratelimits: Object.fromEntries(config.ratelimits.map(({ name, simple }) => [name, { simple }])),
   };

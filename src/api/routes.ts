@@ -1,0 +1,30 @@
+import { getExperiment, listExperiments, putExperiment } from './experiments';
+import { getExport } from './export';
+import { postFeedback } from './feedback';
+import { getReplay } from './replay';
+import { getRequest, getRequests } from './requests';
+import { postRerank } from './rerank';
+import { getResults } from './results';
+import type { Route } from './route';
+import { getHealth, getReady, getScorers } from './status';
+import { getStorage, postErasure } from './storage';
+import { getSummary } from './summary';
+
+export const ROUTES: Route[] = [
+  postRerank,
+  postFeedback,
+  getScorers,
+  getReady,
+  getHealth,
+  listExperiments,
+  getExperiment,
+  putExperiment,
+  getResults,
+  getSummary,
+  getReplay,
+  getExport,
+  getStorage,
+  getRequests,
+  getRequest,
+  postErasure,
+];

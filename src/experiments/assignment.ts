@@ -1,0 +1,99 @@
+/** Puts a request into its experiment's arm, or says why not. */
+import { sum } from '../numbers';
+import type { Notice } from '../ranking/reply';
+import type { RerankRequest } from '../ranking/request';
+import { winnerUnder, type Decision } from '../ranking/rerank';
+import { variedFields, type Arm, type ArmStrategy, type Experiment } from './definition';
+
+/** The experiments as an isolate last saw them. */
+export interface Roster {
+  experiments: readonly Experiment[];
+  /** False when D1 could not be read for too long to be sure of them. */
+  current: boolean;
+}
+
+export interface Assignment {
+  /** For the fields that the request leaves open: past winners' choices, then its arm's. */
+  defaults: ArmStrategy;
+  experiment?: string;
+  arm?: string;
+  /** Every arm's defaults, where one set of scores can show what each would have served. */
+  rivals?: ArmStrategy[];
+  leftOut?: 'overridden' | 'unavailable';
+  warning?: Notice;
+}
+
+type Asked = ArmStrategy & Pick<RerankRequest, 'domain' | 'user'>;
+
+/** `unit` is the user, else the request's id. */
+export async function assign(
+  { experiments, current }: Roster,
+  asked: Asked,
+  unit: string,
+): Promise<Assignment> {
+  const relevant = experiments.filter(({ domain }) => domain === null || domain === asked.domain);
+  const defaults = relevant
+    .toSorted((a, b) => (a.ended_at ?? 0) - (b.ended_at ?? 0))
+    .flatMap(({ arms, winner }) => arms.filter(({ name }) => name === winner))
+    .reduce(overlay, {});
+  if (!current) {
+    const message = 'Experiments could not be read, so this request took part in none.';
+    return {
+      defaults,
+      leftOut: 'unavailable',
+      warning: { code: 'experiments_unavailable', message },
+    };
+  }
+
+  const running = relevant.find(({ status }) => status === 'running');
+  if (!running) return { defaults };
+  const { name, arms } = running;
+  const varied = variedFields(arms);
+  const overridden = varied.find((field) => asked[field] != null);
+  if (overridden) {
+    const message = `This request sets its own ${overridden}, so it stays out of experiment ${name}.`;
+    return {
+      defaults,
+      experiment: name,
+      leftOut: 'overridden',
+      warning: { code: 'experiment_skipped', message },
+    };
+  }
+
+  const arm = armAt(arms, await pointOf(running, unit));
+  const shareScores = varied.every(
+    (field) => field === 'reducer' || field === 'aggregator' || field === 'b',
+  );
+  return {
+    defaults: overlay(defaults, arm),
+    experiment: name,
+    arm: arm.name,
+    rivals: shareScores ? arms.map((rival) => overlay(defaults, rival)) : undefined,
+  };
+}
+
+/** A `b` was fitted for one scorer, so it does not outlive a change of scorer. */
+function overlay(under: ArmStrategy, { strategy }: Arm): ArmStrategy {
+  const changesScorer = strategy.scorer && strategy.scorer !== under.scorer;
+  return { ...under, ...(changesScorer && { b: undefined }), ...strategy };
+}
+
+/** A point in [0, 1) that is fixed for a unit, and independent between experiments. */
+async function pointOf({ name, created_at }: Experiment, unit: string): Promise<number> {
+  const digest = await crypto.subtle.digest(
+    'SHA-256',
+    new TextEncoder().encode(`${name}\n${created_at}\n${unit}`),
+  );
+  return new DataView(digest).getUint32(0) / 2 ** 32;
+}
+
+function armAt(arms: Arm[], point: number): Arm {
+  let left = point * sum(arms.map(({ weight }) => weight));
+  return arms.find(({ weight }) => (left -= weight) < 0) ?? arms.at(-1)!;
+}
+
+/** Whether the arms would have served different candidates. Null where that cannot be known. */
+export function diverged({ rivals }: Assignment, decision: Decision): boolean | null {
+  if (!rivals || decision.degraded || decision.strategy?.scoring !== 'full') return null;
+  return new Set(rivals.map((defaults) => winnerUnder(decision, defaults))).size > 1;
+}

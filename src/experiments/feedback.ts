@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { Answer, Score } from '../ranking/request';
+
+export const FeedbackRequest = z
+  .strictObject({
+    id: z.string().max(64).describe("The reply's `id`, or an error's `request_id`."),
+    gold: Answer.refine(
+      (gold) => /^\S[^]{0,3999}$/.test(String(gold).trim()),
+      'needs 1 to 4000 characters',
+    )
+      .nullish()
+      .describe("The right answer. Given options, a letter or an option's text."),
+    reward: Score.nullish().describe('How good the served candidate was.'),
+  })
+  .refine(({ gold, reward }) => (gold ?? reward) != null, {
+    path: ['gold'],
+    error: 'give gold, reward or both',
+  })
+  .meta({ id: 'FeedbackRequest' });
+
+export type FeedbackRequest = z.infer<typeof FeedbackRequest>;
+
+export const FeedbackReply = z
+  .object({
+    id: z.string(),
+    status: z
+      .enum(['recorded', 'queued'])
+      .describe('`queued` when it came before its row, which it will join.'),
+    correct: z
+      .boolean()
+      .nullable()
+      .describe('Whether the served answer matches the gold one, if that is known.'),
+  })
+  .meta({ id: 'FeedbackReply' });
+
+export type FeedbackReply = z.infer<typeof FeedbackReply>;

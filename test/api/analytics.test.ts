@@ -1,0 +1,153 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { range } from '../../src/numbers';
+import { seeded } from '../../src/random';
+import { workspace } from '../support/cli';
+import { scored } from '../support/ranking';
+import { fakeUpstream, healthyTriton } from '../support/upstream';
+import { ADMIN_KEY, CLIENT_KEY, testWorker } from '../support/worker';
+
+const home = workspace();
+const gpu = await fakeUpstream(healthyTriton);
+const worker = await testWorker({ SCORERS: { gpu: { kind: 'triton', url: gpu.url } } });
+afterAll(() => Promise.all([worker.stop(), gpu.stop(), home.remove()]));
+
+// Right candidates (answer 0) are outnumbered as often as not, but score higher.
+const random = seeded(7);
+const pools = range(120).map((index) => ({
+  question: `Q${index}?`,
+  domain: index % 3 ? 'law' : 'maths',
+  store: true,
+  candidates: range(5).map(() => {
+    const answer = Math.floor(random() * 2.5);
+    return scored(
+      answer,
+      ...range(2).map(() => Number((random() * 0.5 + (answer ? 0 : 0.45)).toFixed(3))),
+    );
+  }),
+}));
+const replies = [];
+const exportOf = (query = '') =>
+  fetch(`${worker.url}/analytics/export${query}`, {
+    headers: { authorization: `Bearer ${ADMIN_KEY}` },
+  });
+
+beforeAll(async () => {
+  for (const pool of [
+    ...pools,
+    { question: 'Q?', candidates: ['The answer is 0.'], scoring: 'lazy', domain: 'lazy' },
+  ]) {
+    const { body } = await worker.rerank(pool);
+    replies.push(body);
+    await worker.send('POST', '/feedback', { id: body.id, gold: 0 }, CLIENT_KEY);
+  }
+});
+
+test('replay leaves out lazy requests, and agrees with stepvote eval on the export', async () => {
+  const { requests, scorers } = (await worker.get('/analytics/replay')).body;
+  const evaluated = JSON.parse(
+    (await home.run(['eval', home.write('pools.jsonl', await (await exportOf()).text()), '--json']))
+      .stdout,
+  );
+  expect(requests).toBe(120);
+  expect(scorers).toMatchObject([
+    { scorer: 'supplied', strategies: evaluated.strategies, domains: evaluated.domains },
+  ]);
+  expect(scorers[0].summary).toMatch(/^Better than majority: wmv min/);
+  expect(
+    (await worker.get('/analytics/replay?domain=maths&limit=30')).body.scorers[0].domains,
+  ).toMatchObject([{ domain: 'maths', questions: 30 }]);
+});
+
+test('an export that is cut short links to its rest', async () => {
+  const first = await exportOf('?limit=100');
+  const rest = await exportOf(/<(.*)>; rel="next"/.exec(first.headers.get('link'))[1]);
+  const ids = ((await first.text()) + (await rest.text()))
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).id);
+  expect([ids, rest.headers.get('link')]).toEqual([
+    replies.slice(0, 120).map(({ id }) => id),
+    null,
+  ]);
+});
+
+test('the summary agrees with the replies, whichever way it is cut', async () => {
+  const majorityOf = ({ groups }) =>
+    groups.toSorted((a, b) => b.members.length - a.members.length || a.members[0] - b.members[0])[0]
+      .answer;
+  const overruled = replies.filter((reply) => reply.answer !== majorityOf(reply));
+  const total = {
+    requests: 121,
+    accuracy: replies.filter(({ answer }) => answer === '0').length / 121,
+    overruled: {
+      requests: overruled.length,
+      rightly: overruled.filter(({ answer }) => answer === '0').length,
+      wrongly: overruled.filter((reply) => majorityOf(reply) === '0').length,
+    },
+  };
+  for (const by of ['time', 'domain', 'scorer', 'aggregator', 'arm', 'key']) {
+    expect((await worker.get(`/analytics/summary?by=${by}`)).body).toMatchObject({
+      grain: 'hour',
+      total,
+    });
+  }
+  const { body } = await worker.get('/analytics/summary?by=domain&since=2020-01-01&key=app');
+  expect(body).toMatchObject({
+    grain: 'day',
+    total,
+    rows: [{ value: 'law', requests: 80 }, { value: 'maths', requests: 40 }, { value: 'lazy' }],
+  });
+  expect((await worker.get('/analytics/summary?until=2020-01-01')).body).toMatchObject({
+    rows: [],
+    total: { requests: 0, accuracy: null },
+  });
+});
+
+test("a latency percentile lies in the true one's bucket", async () => {
+  const times = (await worker.sql('select total_ms from requests order by 1')).map(
+    ({ total_ms }) => total_ms,
+  );
+  const { p95 } = (await worker.get('/analytics/summary')).body.total.latency_ms;
+  const exact = times[Math.ceil(0.95 * times.length) - 1];
+  expect(Math.abs(p95 - exact)).toBeLessThanOrEqual(Math.max(1, exact * 0.7));
+});
+
+test.each(['by=colour', 'since=yesterday', 'since=2999-01-01', 'domian=law'])(
+  'the query %s is refused by name',
+  async (query) => {
+    expect(await worker.get(`/analytics/summary?${query}`)).toMatchObject({
+      status: 400,
+      body: { error: { path: query.split('=')[0] } },
+    });
+  },
+);
+
+test('requests are listed newest first, a page at a time', async () => {
+  const ids = async (query) =>
+    (await worker.get(`/requests?${query}`)).body.requests.map(({ id }) => id);
+  expect(await ids(`limit=2&before=${replies[9].id}`)).toEqual([replies[8].id, replies[7].id]);
+});
+
+const documented = [
+  ...readFileSync('docs/queries.md', 'utf8').matchAll(/^## (.*)\n[^`]*```sql\n([^`]*)```/gm),
+];
+
+test.each(documented.map(([, title, query]) => [title, query]))(
+  'the documented query gives rows: %s',
+  async (_, query) => {
+    expect((await worker.sql(query)).length).toBeGreaterThan(0);
+  },
+);
+
+test('the candidates view has a row for each candidate', async () => {
+  const [{ id, winner }] = replies;
+  const rows = await worker.sql('select * from candidates where request_id = ?', id);
+  expect(rows.map(({ score, correct, served }) => [score, correct, served])).toEqual(
+    pools[0].candidates.map(({ text, step_scores }, index) => [
+      Math.min(...step_scores),
+      Number(text.endsWith('0.')),
+      Number(index === winner),
+    ]),
+  );
+});

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { assign } from '../../src/experiments/assignment';
+import { range } from '../../src/numbers';
+
+const experiment = (name, more = {}) => ({
+  name,
+  status: 'running',
+  domain: null,
+  created_at: 1,
+  arms: [
+    { name: 'a', weight: 1, strategy: {} },
+    { name: 'b', weight: 3, strategy: { aggregator: 'bon' } },
+  ],
+  ...more,
+});
+const assignIn = (experiments, unit = 'u') => assign({ experiments, current: true }, {}, unit);
+
+test('arms fill by weight, independently between experiments', async () => {
+  const inA = (name) =>
+    Promise.all(
+      range(8000).map(
+        async (unit) => (await assignIn([experiment(name)], `user-${unit}`)).arm === 'a',
+      ),
+    );
+  const [first, second] = [await inA('first'), await inA('second')];
+  expect(first.filter(Boolean).length / 8000).toBeCloseTo(0.25, 1.5);
+  expect(first.filter((is, unit) => is && second[unit]).length / 8000).toBeCloseTo(0.0625, 1.7);
+});
+
+test('later winners lie over earlier ones, and a b does not outlive its scorer', async () => {
+  const won = (ended_at, strategy) =>
+    experiment('x', { status: 'ended', ended_at, winner: 'w', arms: [{ name: 'w', strategy }] });
+  const { defaults } = await assignIn([
+    won(2, { scorer: 'new', reducer: 'last' }),
+    won(1, { aggregator: 'logit', b: 0.2, reducer: 'mean' }),
+  ]);
+  expect(defaults).toEqual({ scorer: 'new', aggregator: 'logit', reducer: 'last' });
+});

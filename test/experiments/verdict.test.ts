@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { judge } from '../../src/experiments/verdict';
+import { range } from '../../src/numbers';
+import { simulate } from '../support/simulation';
+
+test('of 1,000 A/A tests with constant peeking and heavy users, at most 5% name a winner', () => {
+  const named = range(1000).filter((seed) => simulate(seed, 0, 24_000, 50).winner).length;
+  expect(named).toBeLessThanOrEqual(50);
+});
+
+test('a five-point gain is found in at least 80% of runs by 6,000 users', () => {
+  const found = range(500).filter((seed) => simulate(seed, 0.05, 24_000, 50).winner === 'b').length;
+  expect(found).toBeGreaterThanOrEqual(400);
+});
+
+const arm = (n, rate) => ({
+  units: n,
+  all: { n, sum: n * rate, squares: n * rate },
+  diverged: { n: 0, sum: 0, squares: 0 },
+});
+const verdictOf = (weights, evidence) =>
+  judge(
+    { metric: 'reward', arms: weights.map((weight, index) => ({ name: 'abc'[index], weight })) },
+    evidence,
+  );
+
+test('the first arm wins only by beating every other', () => {
+  expect(verdictOf([1, 1, 1], [arm(5000, 0.6), arm(5000, 0.5), arm(5000, 0.6)]).winner).toBeNull();
+  expect(verdictOf([1, 1, 1], [arm(5000, 0.6), arm(5000, 0.5), arm(5000, 0.5)]).winner).toBe('a');
+  expect(verdictOf([1, 1, 1], [arm(5000, 0.6), arm(5000, 0.7), arm(5000, 0.8)]).winner).toBe('c');
+});
+
+test('a few units that happen to agree name no winner', () => {
+  expect(verdictOf([999, 1], [arm(5000, 0.6), arm(4, 1)]).winner).toBeNull();
+});
+
+test('arms that fill out of proportion are flagged, and name no winner', () => {
+  const evidence = [arm(5000, 0.5), arm(6000, 0.9)];
+  expect(verdictOf([1, 1], evidence)).toMatchObject({ mismatch: true, winner: null });
+  expect(verdictOf([5, 6], evidence)).toMatchObject({ mismatch: false, winner: 'b' });
+});

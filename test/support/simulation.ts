@@ -1,0 +1,56 @@
+/** Simulated experiments, with a reader who looks all the time and stops at the first winner. */
+import { judge } from '../../src/experiments/verdict';
+import { seeded } from '../../src/random';
+
+const EXPERIMENT = {
+  metric: 'reward',
+  arms: ['a', 'b'].map((name) => ({ name, weight: 1, strategy: {} })),
+} as const;
+const NONE = { n: 0, sum: 0, squares: 0 };
+
+/**
+ * Half of all requests come from 20 heavy users, a quarter from other returning ones. A user's own
+ * rate of success lies anywhere from 0.3 to 0.9, so one user's requests are far from independent.
+ * A fifth of the requests also count as diverged, which gives a fluke a second chance.
+ */
+export function simulate(seed: number, gain: number, requests: number, lookEvery: number) {
+  const random = seeded(seed);
+  const users: { arm: number; rate: number; all: Tally; diverged: Tally }[] = [];
+  const arms = [0, 1].map(() => ({ units: 0, all: { ...NONE }, diverged: { ...NONE } }));
+  for (let request = 1; request <= requests; request++) {
+    const kind = random();
+    const index =
+      kind < 0.75 ? Math.floor(random() * (kind < 0.5 ? 20 : users.length)) : users.length;
+    if (index >= users.length) {
+      const arm = Number(random() < 0.5);
+      users.push({
+        arm,
+        rate: 0.3 + 0.6 * random() + gain * arm,
+        all: { n: 0, sum: 0 },
+        diverged: { n: 0, sum: 0 },
+      });
+      arms[arm].units++;
+    }
+    const user = users[Math.min(index, users.length - 1)];
+    const reward = Number(random() < user.rate);
+    count(reward, user.all, arms[user.arm].all);
+    if (random() < 0.2) count(reward, user.diverged, arms[user.arm].diverged);
+    const winner = request % lookEvery === 0 && judge(EXPERIMENT, arms).winner;
+    if (winner) return { winner, users: users.length };
+  }
+  return { winner: null, users: users.length };
+}
+
+interface Tally {
+  n: number;
+  sum: number;
+}
+
+/** Adds a reward to a user's mean, and puts that mean in place of the old one in the arm's sums. */
+function count(reward: number, user: Tally, arm: typeof NONE) {
+  const before = user.n ? user.sum / user.n : 0;
+  if (user.n++ === 0) arm.n++;
+  user.sum += reward;
+  arm.sum += user.sum / user.n - before;
+  arm.squares += (user.sum / user.n) ** 2 - before ** 2;
+}
