@@ -47,7 +47,7 @@ def main() -> None:
     add = parser.add_argument
     add("pools", nargs="+", type=Path)
     add("--rows", type=int, default=30)
-    add("--padded-rows", type=int, default=30, help="how many also go through a padded batch")
+    add("--padded-rows", type=int, default=3, help="how many also go through a padded batch")
     add("--llama-8b", action="store_true", help="Llama-3.1-8B's shape with random weights")
     args = parser.parse_args()
 

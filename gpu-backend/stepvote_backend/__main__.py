@@ -24,11 +24,6 @@ def main() -> int:
     _stop_on_signal(os._exit if args.server == "serve" else sys.exit)
     if args.exit_with_stdin:
         Thread(target=_stop_when_stdin_closes, daemon=True).start()
-    # Steps are tokenised one at a time, so a thread pool would only take cores from the model.
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-    # PyTorch's threads spin while they wait for one another. With the default count, one other
-    # busy process on a small machine slows scoring several times over.
-    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     try:
         token = _token()
         listener = listen(args.host, args.port)

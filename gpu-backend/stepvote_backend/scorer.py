@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from stepvote_backend.engine.engine import Engine, Job, Sequence
 from stepvote_backend.errors import CallError
 from stepvote_backend.inputs.encoder import Encoder
-from stepvote_backend.inputs.windows import MAX_CHARACTERS_PER_TOKEN, Window, Windower, fit_prompt
+from stepvote_backend.inputs.windows import MAX_BYTES_PER_TOKEN, Window, Windower, fit_prompt
 from stepvote_backend.wire import Call, Reply
 
 
@@ -37,9 +37,9 @@ class Scorer:
     def prepare(self, call: Call) -> Task:
         prompt, dropped_turns = fit_prompt(self.encoder, call.question, call.history, self.context)
         distinct_steps = {step for steps in call.candidates for step in enumerate(steps)}
-        characters = sum(len(text) for _, text in distinct_steps)
-        if characters > self.max_tokens * MAX_CHARACTERS_PER_TOKEN:
-            raise self._over_cap(f"{characters} characters of steps")
+        size = sum(len(text.encode()) for _, text in distinct_steps)
+        if size > self.max_tokens * MAX_BYTES_PER_TOKEN:
+            raise self._over_cap(f"{size} bytes of steps")
 
         windower = Windower(self.encoder, room=self.context - len(prompt))
         candidates = [

@@ -37,6 +37,6 @@ def adapted(tmp_path_factory):
         if "lora_B" in name:
             torch.nn.init.normal_(weight, std=0.02)
     model.peft_config["default"].base_model_name_or_path = SMOL
-    folder = tmp_path_factory.mktemp("models") / "my-adapter"
+    folder = tmp_path_factory.mktemp("models") / "my modèle"
     model.save_pretrained(folder, save_embedding_layers=False)
     return model.eval(), folder

@@ -32,7 +32,7 @@ def slow_call(tokens, seed=0):
 
 def test_it_announces_itself_once_it_is_ready(backend):
     assert backend.ready["url"].startswith("http://127.0.0.1:")
-    assert (backend.ready["name"], backend.ready["device"]) == ("my-adapter", "cpu")
+    assert (backend.ready["name"], backend.ready["device"]) == ("my modèle", "cpu")
     assert backend.send("GET", "/v2/models/prm/ready") == (200, None)
 
 

@@ -9,7 +9,8 @@ import pytest
 import torch
 from huggingface_hub import constants
 from peft import LoraConfig, get_peft_model
-from transformers import AutoModelForTokenClassification
+from safetensors.torch import load_file, save_file
+from transformers import AutoModelForCausalLM, AutoModelForTokenClassification
 
 from stepvote_backend.errors import StartError
 from stepvote_backend.models.checkpoint import describe
@@ -60,6 +61,15 @@ def test_an_adapter_may_bring_the_head_that_its_base_lacks(tiny_folder, tokenize
     model.save_pretrained(tmp_path)
     expected = [references.trl(model, tokenizer, QUESTION, steps) for steps in CANDIDATES]
     assert score(load_folder(tmp_path, "trl").scorer).scores == close_to(expected)
+
+
+def test_an_adapter_that_does_not_match_its_base_is_refused(tiny_folder, tmp_path):
+    base = AutoModelForCausalLM.from_pretrained(tiny_folder)
+    get_peft_model(base, LoraConfig()).save_pretrained(tmp_path)
+    file = tmp_path / "adapter_model.safetensors"
+    save_file({f"other.{name}": weight.clone() for name, weight in load_file(file).items()}, file)
+    with pytest.raises(StartError, match="missing adapter keys"):
+        load_folder(tmp_path)
 
 
 def test_a_token_classifier_of_unknown_separator_needs_a_format(folder):

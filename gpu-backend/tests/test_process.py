@@ -1,5 +1,6 @@
 """Starting and stopping, as the CLI sees them."""
 
+import shutil
 import signal
 import socket
 import sys
@@ -84,6 +85,24 @@ def test_a_port_in_use_is_reported_in_one_line(server):
 def test_it_will_not_start_without_a_secret():
     with launch("serve", STEPVOTE_BACKEND_TOKEN="") as process:
         assert_fails_with(process, "Set STEPVOTE_BACKEND_TOKEN")
+
+
+@linux_only
+def test_it_ends_when_tritons_model_process_is_killed(tmp_path, monkeypatch):
+    """Run from a folder whose name Triton itself cannot take."""
+    home = tmp_path / "josé's code"
+    for part in ("stepvote_backend", "model_repository"):
+        shutil.copytree(Path(__file__).parents[1] / part, home / part)
+    (home / ".venv").symlink_to(sys.prefix)
+    monkeypatch.setattr(sys, "executable", home / ".venv/bin/python")
+    with launch("triton", cwd=home, CUDA_VISIBLE_DEVICES="") as process:
+        Client(process)
+        [triton] = psutil.Process(process.pid).children()
+        [stub] = triton.children()
+        stub.kill()
+        assert process.wait(30) == 1
+        assert "model process stopped" in process.stderr.read()
+        assert not triton.is_running()
 
 
 @linux_only

@@ -69,6 +69,6 @@ def _blocked(batch: Batch, device: torch.device) -> Attention:
                 seen = tip - root - (last - end)
                 block = groups[head, start:end]
                 block.copy_(attend_block(block, keys[head, :seen], values[head, :seen]))
-        return groups.transpose(0, 1).flatten(1, 2)
+        return torch.flatten(groups.transpose(0, 1), 1, 2)
 
     return attend

@@ -59,9 +59,10 @@ def fastest_kind(device: torch.device) -> type[Linear]:
 
 def fastest_linear(*layers: nn.Linear) -> Linear:
     """One product for layers that read the same input, with their outputs side by side."""
-    weight = torch.cat([layer.weight.data for layer in layers])
+    weights = [layer.weight.data for layer in layers]
+    weight = torch.cat(weights) if len(weights) > 1 else weights[0]
     # The layers become views of the joined matrix, so that memory holds the weights once.
-    for layer, rows in zip(layers, weight.split([x.out_features for x in layers]), strict=True):
+    for layer, rows in zip(layers, weight.split([*map(len, weights)]), strict=True):
         layer.weight.data = rows
     bias = None if layers[0].bias is None else torch.cat([layer.bias.data for layer in layers])
     return fastest_kind(weight.device)(weight, bias)

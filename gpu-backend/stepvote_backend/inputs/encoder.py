@@ -85,6 +85,6 @@ def _parse(template: str, special: dict[str, int]) -> list[str | int]:
             raise StartError(
                 f"This format needs the token {token}, which the model lacks. Check --format."
             )
-    longest_first = sorted(special, key=len, reverse=True)
-    parts = re.split(f"({'|'.join(map(re.escape, longest_first))})", template)
+    any_special = "|".join(map(re.escape, sorted(special, key=len, reverse=True)))
+    parts = re.split(f"({any_special})", template) if special else [template]
     return [special.get(part, part) for part in parts if part]

@@ -9,8 +9,8 @@ from functools import cache
 from stepvote_backend.errors import CallError
 from stepvote_backend.inputs.encoder import Encoder, Piece
 
-# Prose has about four characters a token. Text far past that is refused without tokenising it.
-MAX_CHARACTERS_PER_TOKEN = 16
+# Prose has about four bytes a token. Text far past that is refused without tokenising it.
+MAX_BYTES_PER_TOKEN = 16
 MIN_ROOM = 64
 # Fixed, so that a candidate's scores do not depend on the lengths of those sent with it.
 CONVERSATION_SHARE = 3 / 4
@@ -41,7 +41,8 @@ def fit_prompt(
     @cache
     def encode(dropped: int) -> list[int] | None:
         text = "\n\n".join([*history[dropped:], question])
-        return encoder.prompt(text) if len(text) <= context * MAX_CHARACTERS_PER_TOKEN else None
+        too_long = len(text.encode()) > context * MAX_BYTES_PER_TOKEN
+        return None if too_long else encoder.prompt(text)
 
     def fits(dropped: int) -> bool:
         limit = context - MIN_ROOM

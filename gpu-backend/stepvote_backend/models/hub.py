@@ -1,6 +1,7 @@
 """Finds a model's files in a folder or on the Hugging Face Hub."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,8 @@ class Source:
 
     @staticmethod
     def find(name: str) -> "Source":
-        folder = Path(name).expanduser()
+        # Inside Triton, Python takes file names for ASCII, and other bytes must be escaped.
+        folder = Path(os.fsdecode(name.encode(errors="surrogateescape"))).expanduser()
         if folder.is_dir():
             return Source(name, folder.resolve(), is_local=True)
         return Source(name, _fetch(name, _DESCRIPTION, "description"), is_local=False)

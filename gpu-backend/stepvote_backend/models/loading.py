@@ -55,7 +55,7 @@ def load(settings: Settings, device: Device | None = None) -> Served:
         ) from None
     except Exception as error:
         # Damaged files surface as any of a dozen exception types, from four libraries.
-        cause = str(error).strip().partition("\n")[0]
+        cause = str(error).strip().partition("\n")[0][:200]
         raise StartError(
             f"Cannot load {model}: {type(error).__name__}: {cause}\n"
             "Check that its files are complete, and that --format suits it."

@@ -1,5 +1,6 @@
 """Loads a checkpoint as a decoder body and a small head, running none of the checkpoint's code."""
 
+import warnings
 from typing import Any, cast
 
 from torch import nn
@@ -14,6 +15,7 @@ from transformers import (
 from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.formats import FORMATS, HeadKind
 from stepvote_backend.models.checkpoint import Checkpoint
+from stepvote_backend.models.hub import Source
 from stepvote_backend.models.memory import Device
 
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "merges.txt")
@@ -41,16 +43,8 @@ def load_model(checkpoint: Checkpoint, device: Device) -> Any:
     )
     missing = set(report["missing_keys"])
     if checkpoint.adapter:
-        # Imported late because it adds seconds to every start.
-        from peft import PeftModel
-
-        if kind == "vocabulary":
-            # Merging into a tied head must leave the embeddings as they are.
-            model.lm_head.weight = nn.Parameter(model.lm_head.weight.clone())
-        adapted = PeftModel.from_pretrained(model, checkpoint.adapter.weights())
-        saved = adapted.active_peft_config.modules_to_save or []
-        missing = {key for key in missing if key.partition(".")[0] not in saved}
-        model = adapted.merge_and_unload()
+        model, supplied = _merge(model, checkpoint.adapter)
+        missing = {key for key in missing if key.partition(".")[0] not in supplied}
     if missing:
         raise StartError(
             f"{checkpoint.name} has no weights for {min(missing)}, "
@@ -68,6 +62,22 @@ def head_of(model: Any, kind: HeadKind, labels: list[int]) -> nn.Module:
     else:
         head = model.v_head.summary if kind == "value" else model.score
     return head.float()
+
+
+def _merge(model: Any, adapter: Source) -> tuple[Any, list[str]]:
+    """The model with the adapter folded in, and the modules that the adapter brought whole."""
+    # Imported late because it adds seconds to every start.
+    from peft import PeftModel
+
+    if head := model.get_output_embeddings():
+        # Merging into a tied head must leave the embeddings as they are.
+        head.weight = nn.Parameter(head.weight.clone())
+    folder = adapter.weights()
+    with warnings.catch_warnings():
+        # PEFT would warn and carry on, and the base model would be served as if it were the PRM.
+        warnings.filterwarnings("error", message=".*missing adapter keys")
+        adapted = PeftModel.from_pretrained(model, folder)
+    return adapted.merge_and_unload(), adapted.active_peft_config.modules_to_save or []
 
 
 def _model_class(config: PreTrainedConfig, kind: HeadKind) -> Any:

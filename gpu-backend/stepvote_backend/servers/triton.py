@@ -14,6 +14,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
 
+import psutil
 from pydantic import BaseModel
 
 from stepvote_backend.console import announce, say
@@ -48,18 +49,18 @@ def serve(settings: Settings, host: str, port: int, token: str) -> None:
         with _running(launch, scratch, _options(host, port, token)) as triton:
             log = _Log(triton.stdout or [])
             while not _is_ready(host, port, token):
-                if triton.poll() is not None:
-                    raise StartError(_read(launch.report).get("error") or log.failure(triton))
+                if not _is_alive(triton):
+                    raise StartError(_read(launch.report).get("error") or log.failure())
                 time.sleep(0.1)
             log.started.set()
             announce(host, port, **_read(launch.report))
-            triton.wait()
-            raise StartError(log.failure(triton))
+            while _is_alive(triton):
+                time.sleep(1)
+            raise StartError(log.failure())
 
 
 def _options(host: str, port: int, token: str) -> list[str]:
     return [
-        f"--model-repository={_REPOSITORY}",
         "--disable-auto-complete-config",
         f"--http-address={f'ipv6:{host}' if ':' in host else host}",
         f"--http-port={port}",
@@ -77,12 +78,16 @@ def _options(host: str, port: int, token: str) -> list[str]:
 @contextmanager
 def _running(launch: Launch, scratch: Path, options: list[str]) -> Iterator[subprocess.Popen[str]]:
     install = find_install(scratch)
+    # Triton hands this path to a shell unquoted, so it must hold no space.
+    repository = scratch / "models"
+    repository.symlink_to(_REPOSITORY)
     libc = ctypes.CDLL(None)
     # Triton's stub becomes our child when Triton dies, so that we can wait for it.
     libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
     triton = subprocess.Popen(
         [
             install.binary,
+            f"--model-repository={repository}",
             f"--backend-directory={install.backends}",
             f"--backend-config=python,shm-region-prefix-name={scratch.name}_",
             *options,
@@ -112,6 +117,15 @@ def _running(launch: Launch, scratch: Path, options: list[str]) -> Iterator[subp
             region.unlink(missing_ok=True)
 
 
+def _is_alive(triton: subprocess.Popen[str]) -> bool:
+    """Triton waits for ever on a stub that has died, so the stub is watched too."""
+    try:
+        stubs = psutil.Process(triton.pid).children()
+        return triton.poll() is None and all(s.status() != psutil.STATUS_ZOMBIE for s in stubs)
+    except psutil.NoSuchProcess:
+        return triton.poll() is None
+
+
 def _is_ready(host: str, port: int, token: str) -> bool:
     try:
         with closing(http.client.HTTPConnection(host, port, timeout=2)) as connection:
@@ -123,7 +137,7 @@ def _is_ready(host: str, port: int, token: str) -> bool:
 
 
 def _read(report: Path) -> dict[str, str]:
-    return dict(json.loads(report.read_text())) if report.exists() else {}
+    return dict(json.loads(report.read_bytes())) if report.exists() else {}
 
 
 class _Log:
@@ -135,10 +149,10 @@ class _Log:
         self._reader = Thread(target=self._follow, args=[lines], daemon=True)
         self._reader.start()
 
-    def failure(self, triton: subprocess.Popen[str]) -> str:
+    def failure(self) -> str:
         self._reader.join(timeout=1)
         held = [] if self.started.is_set() else self._held
-        return "\n".join([f"Triton stopped with status {triton.returncode}.", *held])
+        return "\n".join(["Triton or its model process stopped. Did memory run out?", *held])
 
     def _follow(self, lines: Iterable[str]) -> None:
         for line in lines:

@@ -21,15 +21,18 @@ class Install:
 
 def find_install(scratch: Path) -> Install:
     """The server in NVIDIA's PyTriton wheel, or else the one in NVIDIA's Docker image."""
-    # The Python backend adopts the environment whose interpreter comes first on the PATH.
-    environment = _prepend("PATH", Path(sys.executable).parent)
     wheel = importlib.util.find_spec("pytriton")
     if wheel and wheel.origin:
         root = Path(wheel.origin).parent / "tritonserver"
+        # The Python backend adopts the environment whose interpreter comes first on the PATH.
+        # It is linked, because there PyTorch cannot be imported from a path that is not ASCII.
+        python = scratch / "python"
+        python.symlink_to(sys.prefix)
+        environment = _prepend("PATH", python / "bin")
         environment |= _prepend("LD_LIBRARY_PATH", _libpython_folder())
         return Install(root / "bin/tritonserver", _link_backend(root, scratch), environment)
     if _NVIDIA_IMAGE.is_dir():
-        return Install(_NVIDIA_IMAGE / "bin/tritonserver", _NVIDIA_IMAGE / "backends", environment)
+        return Install(_NVIDIA_IMAGE / "bin/tritonserver", _NVIDIA_IMAGE / "backends", {})
     raise StartError(
         "Triton is not installed. It needs Linux, Python 3.11 or 3.12, and "
         "requirements/triton.txt. Elsewhere, use the Dockerfile or the embedded server (`serve`)."

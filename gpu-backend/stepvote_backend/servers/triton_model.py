@@ -1,6 +1,7 @@
 """The `prm` model, which runs inside Triton's Python backend."""
 
 import json
+import locale
 import os
 import sys
 import time
@@ -24,15 +25,17 @@ _CODES = {400: "INVALID_ARG", 500: "INTERNAL", 503: "UNAVAILABLE"}
 
 class TritonPythonModel:
     def initialize(self, args: dict[str, str]) -> None:
-        launch = Launch.model_validate_json(os.environ[LAUNCH_VARIABLE])
+        # Triton starts Python in ASCII, whatever the environment says.
+        locale.setlocale(locale.LC_CTYPE, "C.UTF-8")
+        launch = Launch.model_validate_json(os.fsencode(os.environ[LAUNCH_VARIABLE]))
         # Triton's own stderr is held back during the start; progress must reach the operator.
-        os.dup2(launch.stderr, sys.stderr.fileno())
+        sys.stderr = os.fdopen(launch.stderr, "w", buffering=1, errors="surrogateescape")
         try:
             served = load(launch.settings)
         except StartError as error:
-            launch.report.write_text(json.dumps({"error": str(error)}))
+            _report(launch, error=str(error))
             raise
-        launch.report.write_text(json.dumps({"name": served.name, "device": served.device}))
+        _report(launch, name=served.name, device=served.device)
         self._scheduler = Scheduler(served.scorer)
         self._places = Semaphore(MAX_ACTIVE_CALLS)
 
@@ -62,3 +65,7 @@ class TritonPythonModel:
             code = getattr(pb_utils.TritonError, _CODES[error.status])
             response = pb_utils.InferenceResponse(error=pb_utils.TritonError(str(error), code))
         sender.send(response, flags=pb_utils.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
+
+
+def _report(launch: Launch, **fields: str) -> None:
+    launch.report.write_text(json.dumps(fields, ensure_ascii=False), errors="surrogateescape")
