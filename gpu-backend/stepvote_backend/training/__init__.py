@@ -1,0 +1,1 @@
+"""Trains a PRM on the recipe of VersaPRM or of R-PRM."""

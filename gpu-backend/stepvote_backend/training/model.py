@@ -1,0 +1,63 @@
+"""Loads the model to train, as the back end loads it, and saves it whole."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, PeftModel, get_peft_model
+from transformers import PreTrainedTokenizerFast, set_seed
+
+from stepvote_backend.models.checkpoint import Checkpoint, describe
+from stepvote_backend.models.memory import Device
+from stepvote_backend.models.weights import load_model
+from stepvote_backend.training.recipes import Run, TrainError
+
+FORMAT = "versaprm"
+
+
+def describe_start(run: Run) -> Checkpoint:
+    # Every stage trains a language model with its own head, which is what this format loads.
+    start = describe(run.model, FORMAT)
+    for architecture in start.config.architectures or []:
+        if not architecture.endswith("ForCausalLM"):
+            raise TrainError(
+                f"{run.model} is a {architecture}. Training starts from a language model, "
+                "or from a PRM that is one, such as VersaPRM."
+            )
+    return start
+
+
+def load_trainable(start: Checkpoint, run: Run, device: Device) -> Any:
+    """The model, with any adapter that it came with merged in, under a new one unless `full`."""
+    # Updates as small as those to full weights would round to nothing in bfloat16.
+    model = load_model(start, replace(device, dtype=torch.float32) if run.full else device)
+    # Merging an adapter unties the head from the embeddings, and the saved config must say so.
+    model.config.tie_word_embeddings = model.lm_head.weight is model.get_input_embeddings().weight
+    if run.full:
+        return model.requires_grad_(True)
+    set_seed(run.seed)
+    lora = LoraConfig(
+        task_type="CAUSAL_LM", r=16, lora_alpha=32, lora_dropout=0.1, target_modules="all-linear"
+    )
+    return get_peft_model(model, lora)
+
+
+def save_whole(
+    model: Any, tokenizer: PreTrainedTokenizerFast, start: Checkpoint, device: Device, to: Path
+) -> None:
+    """Saves a folder that needs no other, so that it can be moved to the machine that serves."""
+    if isinstance(model, PeftModel):
+        model = model.merge_and_unload()
+    # The Trainer turned this off, and generation would crawl without it.
+    model.config.use_cache = True
+    model.to(device.dtype).save_pretrained(to)
+    tokenizer.save_pretrained(to, save_jinja_files=False)
+
+    # Transformers 5 moves these under rope_parameters. Servers that look for them where they
+    # were would fall back on defaults, and get every position wrong.
+    original = start.base.read("config.json") or {}
+    rope = {key: original[key] for key in ("rope_theta", "rope_scaling") if key in original}
+    config = to / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | rope, indent=2))

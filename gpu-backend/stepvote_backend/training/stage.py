@@ -1,0 +1,18 @@
+"""What a stage of training has to supply. The rest is the same for all three."""
+
+from typing import Any, Protocol
+
+from transformers import Trainer
+
+from stepvote_backend.training.rows import Split
+
+
+class Stage(Protocol):
+    def example(self, row: Any) -> Any:
+        """What the trainer takes for one row. Raises `Unusable` to drop the row."""
+
+    def trainer(self, model: Any, split: Split[Any], arguments: dict[str, Any]) -> Trainer:
+        """`arguments` are the `TrainingArguments` that all stages share."""
+
+    def figures(self, metrics: dict[str, float]) -> dict[str, float]:
+        """Those of the trainer's validation metrics that are worth reporting."""
