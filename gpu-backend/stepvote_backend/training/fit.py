@@ -46,7 +46,7 @@ def fit(run: Run, rows: dict[int, Row], folder: Folder) -> Result:
     if checkpoint := folder.last_checkpoint():
         say(f"Resuming after step {step_of(checkpoint)}.")
     try:
-        trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+        trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     except torch.OutOfMemoryError:
         way_out = "leave out --full" if run.full else "pass a smaller --model"
         raise TrainError(f"Memory ran out. Lower --max-tokens, or {way_out}.") from None
@@ -112,6 +112,11 @@ class Progress(TrainerCallback):
         pace = (time.monotonic() - self._began) / (step - self._first_step)
         left = timedelta(seconds=round(pace * (state.max_steps - step)))
         say(f"Step {step} of {state.max_steps}: loss {entry['loss']:.3f}, {left} left")
+
+    def on_step_end(self, args: Any, state: TrainerState, control: Any, **_: Any) -> None:
+        # Resumed from its last step, the Trainer would take one step more.
+        if state.global_step == state.max_steps:
+            control.should_save = False
 
     def on_save(self, args: Any, state: TrainerState, control: Any, **_: Any) -> None:
         written = self._folder.work / f"{PREFIX_CHECKPOINT_DIR}-{state.global_step}"

@@ -1,5 +1,6 @@
 """R-PRM's two stages, on TRL: imitate good analyses, then prefer them to bad ones."""
 
+from copy import deepcopy
 from typing import Any
 
 from datasets import Dataset  # type: ignore[import-untyped]
@@ -9,8 +10,6 @@ from trl.trainer.dpo_trainer import DPOTrainer
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
-from stepvote_backend.models.memory import best_device
-from stepvote_backend.training.model import describe_start, load_trainable
 from stepvote_backend.training.recipes import Run, TrainError
 from stepvote_backend.training.rows import ChatRow, Split, Unusable, check_length
 
@@ -65,10 +64,7 @@ class Sft(_Chat):
 class Dpo(_Chat):
     def trainer(self, model: Any, split: Split[Any], arguments: dict[str, Any]) -> Trainer:
         # Under an adapter, the reference is the same model with the adapter switched off.
-        reference = None
-        if self._run.full:
-            reference = load_trainable(describe_start(self._run), self._run, best_device())
-            reference.requires_grad_(False)
+        reference = deepcopy(model).requires_grad_(False) if self._run.full else None
         config = DPOConfig(**arguments, **_AS_GIVEN)
         return DPOTrainer(model, reference, args=config, **self._data(split))
 

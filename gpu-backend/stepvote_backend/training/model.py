@@ -1,6 +1,7 @@
 """Loads the model to train, as the back end loads it, and saves it whole."""
 
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,8 +34,6 @@ def load_trainable(start: Checkpoint, run: Run, device: Device) -> Any:
     """The model, with any adapter that it came with merged in, under a new one unless `full`."""
     # Updates as small as those to full weights would round to nothing in bfloat16.
     model = load_model(start, replace(device, dtype=torch.float32) if run.full else device)
-    # Merging an adapter unties the head from the embeddings, and the saved config must say so.
-    model.config.tie_word_embeddings = model.lm_head.weight is model.get_input_embeddings().weight
     if run.full:
         return model.requires_grad_(True)
     set_seed(run.seed)
@@ -61,3 +60,7 @@ def save_whole(
     rope = {key: original[key] for key in ("rope_theta", "rope_scaling") if key in original}
     config = to / "config.json"
     config.write_text(json.dumps(json.loads(config.read_bytes()) | rope, indent=2))
+
+    # safetensors writes for its owner alone, and a container serves as another user.
+    for weights in to.glob("*.safetensors"):
+        shutil.copymode(config, weights)

@@ -81,7 +81,8 @@ def _add_options(parser: argparse.ArgumentParser, stage: str, recipe: Recipe) ->
         "--learning-rate",
         metavar="X",
         type=positive,
-        help=f"default: {recipe.lora_learning_rate:g}, or {recipe.full_learning_rate:g} with --full",
+        help=f"the peak rate (default: {recipe.lora_learning_rate:g}, "
+        f"or {recipe.full_learning_rate:g} with --full)",
     )
     add("--batch-size", "N", count, recipe.batch_size, "rows for each update, at no cost in memory")
     add("--max-tokens", "N", count, recipe.max_tokens, "longer rows are dropped and counted")

@@ -33,7 +33,7 @@ class Prm:
 
     def example(self, row: StepRow | OutcomeRow) -> Chain:
         tokens = self._encoder.prompt(row.question)
-        labels = {}
+        labels: dict[int, int] = {}
         for index, label in enumerate(step_labels(row)):
             piece = self._encoder.step(row.steps[index], index + 1, first=index == 0)
             labels |= {len(tokens) + offset: label for offset in piece.reads}
