@@ -1,5 +1,6 @@
 import { drizzle } from 'drizzle-orm/d1';
 import { StepvoteError } from './errors';
+import { createGenerator } from './llm/generator';
 import { createScorers } from './scorers';
 import { readExperiments } from './store/experiments';
 import { keyedHasher } from './store/hash';
@@ -8,7 +9,7 @@ import { RosterCache } from './store/roster';
 import { LogWriter } from './store/writer';
 import type { WorkersAi } from './upstream/workers-ai';
 import { validate } from './validation';
-import { Keys, Settings } from './variables';
+import { Access, Settings } from './variables';
 
 /** The bindings of wrangler.toml. Variables sit beside them, and are read through their schemas. */
 export interface Env {
@@ -19,11 +20,12 @@ export interface Env {
 }
 
 /** Apart from the rest, so that only a caller with a key learns what else is misconfigured. */
-export const keysOf = once((env) => {
-  const { ADMIN_KEY, API_KEYS = [] } = validate(Keys, env, 'misconfigured');
+export const accessOf = once((env) => {
+  const { ADMIN_KEY, API_KEYS = [], CORS_ORIGINS = [] } = validate(Access, env, 'misconfigured');
   const encode = (key: string) => new TextEncoder().encode(key);
   const clients = API_KEYS.map(({ name, key }) => ({ name, key: encode(key), admin: false }));
-  return ADMIN_KEY ? [{ name: 'admin', key: encode(ADMIN_KEY), admin: true }, ...clients] : clients;
+  const admin = ADMIN_KEY ? [{ name: 'admin', key: encode(ADMIN_KEY), admin: true }] : [];
+  return { keys: [...admin, ...clients], origins: CORS_ORIGINS };
 });
 
 export const configOf = once((env) => {
@@ -50,6 +52,12 @@ export const configOf = once((env) => {
     retention: { days: RETENTION_DAYS, capacityBytes: LOG_CAPACITY_MB * 1e6 },
     hash: keyedHasher(LOG_SECRET),
     scorers: createScorers(SCORERS, env.AI),
+    generators: new Map(
+      Object.entries(settings.GENERATORS ?? {}).map(([name, config]) => [
+        name,
+        createGenerator(name, config, env.AI),
+      ]),
+    ),
     limiter: RATE_LIMIT ? env.RATE_LIMITER : undefined,
   };
 });

@@ -4,6 +4,7 @@ import * as z from 'zod';
 export const STATUS = {
   invalid_json: 400,
   invalid_request: 400,
+  unsupported: 400,
   unauthorized: 401,
   forbidden: 403,
   not_found: 404,
@@ -16,8 +17,10 @@ export const STATUS = {
   internal: 500,
   misconfigured: 500,
   scorer_failed: 502,
+  generator_failed: 502,
   unavailable: 503,
   scorer_timeout: 504,
+  generator_timeout: 504,
 } as const;
 
 export type ErrorCode = keyof typeof STATUS;
@@ -46,3 +49,9 @@ export const ErrorReply = z
     }),
   })
   .meta({ id: 'Error' });
+
+/** For the routes that owe another API's clients that API's errors. */
+export interface ErrorShape {
+  schema: z.ZodType;
+  of(error: StepvoteError, requestId: string): object;
+}

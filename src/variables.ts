@@ -1,7 +1,9 @@
 /** The Worker's variables and secrets. The CLI checks them with the same schemas before it starts. */
 import * as z from 'zod';
+import { GeneratorConfig } from './llm/generator';
+import { Label } from './ranking/request';
 import { ScorersConfig } from './scorers';
-import { Token } from './upstream/config';
+import { Token, Url } from './upstream/config';
 
 /** A variable that is set to nothing is not set. */
 function optional<T extends z.ZodType>(schema: T) {
@@ -32,19 +34,19 @@ const NamedKey = z
     return { name: entry.slice(0, colon).trim(), key: entry.slice(colon + 1).trim() };
   });
 
-export const Keys = z.object({
+function commaSeparated<T>(item: z.ZodType<T, string>) {
+  const split = (list: string) =>
+    list
+      .split(/[,\n]/)
+      .map((entry) => entry.trim())
+      .filter(Boolean);
+  return z.string().transform(split).pipe(z.array(item));
+}
+
+export const Access = z.object({
   ADMIN_KEY: optional(Token),
-  API_KEYS: optional(
-    z
-      .string()
-      .transform((list) =>
-        list
-          .split(/[,\n]/)
-          .map((entry) => entry.trim())
-          .filter(Boolean),
-      )
-      .pipe(z.array(NamedKey)),
-  ),
+  API_KEYS: optional(commaSeparated(NamedKey)),
+  CORS_ORIGINS: optional(commaSeparated(Url.transform((url) => new URL(url).origin))),
 });
 
 export const Settings = z.object({
@@ -53,6 +55,7 @@ export const Settings = z.object({
   SCORERS: optional(json(ScorersConfig)).transform(
     (scorers) => scorers ?? ScorersConfig.parse({ clef: { kind: 'clef' } }),
   ),
+  GENERATORS: optional(json(z.record(Label, GeneratorConfig))),
   RETENTION_DAYS: optional(z.coerce.number().positive()),
   LOG_CAPACITY_MB: optional(z.coerce.number().positive()),
   RATE_LIMIT: optional(z.union([z.boolean(), z.stringbool()], 'expected on or off')),

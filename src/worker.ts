@@ -1,10 +1,10 @@
-import { app } from './api/app';
+import { standalone } from './api/app';
 import { configOf, type Env } from './config';
 import { consume, type LogMessage } from './store/queue';
 import { applyRetention } from './store/retention';
 
 export default {
-  fetch: app.fetch,
+  fetch: standalone.fetch,
 
   queue(batch, env) {
     const { db, hash } = configOf(env);

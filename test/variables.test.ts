@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { validate } from '../src/validation';
-import { Keys, Settings } from '../src/variables';
+import { Access, Settings } from '../src/variables';
 
 const url = 'https://gpu.example.com';
 const parse = (variables) =>
-  validate(Keys.and(Settings), { LOG_SECRET: 'x'.repeat(16), ...variables });
+  validate(Access.and(Settings), { LOG_SECRET: 'x'.repeat(16), ...variables });
 
 test.each([
   ['LOG_SECRET', { LOG_SECRET: undefined }],

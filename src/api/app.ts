@@ -1,44 +1,40 @@
 import { Hono } from 'hono';
-import { v7 as uuid } from 'uuid';
 import { StepvoteError } from '../errors';
 import { requireKey } from './auth';
-
+import { allowOrigins } from './cors';
 import { errorReply } from './errors';
 import { describe } from './openapi';
 import type { AppEnv } from './route';
 import { ROUTES } from './routes';
+import { visit } from './visit';
 
-export const app = new Hono<AppEnv>({ strict: false });
-
-app.use(async (c, next) => {
-  const started = Date.now();
-  c.set('visit', { id: uuid({ msecs: started }), key: '', started });
-  c.header('X-Request-Id', c.var.visit.id);
-  await next();
-  c.res.headers.append('Server-Timing', `total;dur=${Date.now() - started}`);
-});
-
-for (const route of ROUTES) {
-  if (route.key !== 'none') app.on(route.method, honoPath(route.path), requireKey(route.key));
-  app.on(route.method, honoPath(route.path), (c) => route.handle(c));
-}
+/** The whole API. It can be mounted in another Hono app, at any path. */
+export const app = new Hono<AppEnv>();
 
 for (const [path, routes] of Map.groupBy(ROUTES, (route) => route.path)) {
+  const pattern = path.replace(/\{(\w+)\}/g, ':$1');
+  app.use(pattern, visit(path, routes[0]!.errorShape), allowOrigins);
+  for (const route of routes) {
+    if (route.key !== 'none') app.on(route.method, pattern, requireKey(route.key));
+    app.on(route.method, pattern, (c) => route.handle(c));
+  }
   const allowed = routes.map(({ method }) => method.toUpperCase()).join(', ');
-  app.all(honoPath(path), (c) => {
+  app.all(pattern, (c) => {
     c.header('Allow', allowed);
     throw new StepvoteError('method_not_allowed', `This route takes ${allowed}.`);
   });
 }
 
 let document: object | undefined;
-app.get('/openapi.json', (c) => c.json((document ??= describe(ROUTES))));
-
-app.notFound((c) =>
-  errorReply(new StepvoteError('not_found', 'No such route. /openapi.json lists them.'), c),
+app.get('/openapi.json', visit('/openapi.json'), allowOrigins, (c) =>
+  c.json((document ??= describe(ROUTES))),
 );
+
 app.onError(errorReply);
 
-function honoPath(path: string): string {
-  return path.replace(/\{(\w+)\}/g, ':$1');
-}
+/** The API as a Worker of its own, which also answers for the routes that it does not have. */
+export const standalone = new Hono<AppEnv>({ strict: false })
+  .route('/', app)
+  .all('*', visit('unknown'), (c) =>
+    errorReply(new StepvoteError('not_found', 'No such route. /openapi.json lists them.'), c),
+  );

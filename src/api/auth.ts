@@ -1,5 +1,5 @@
 import type { MiddlewareHandler } from 'hono';
-import { configOf, keysOf } from '../config';
+import { accessOf, configOf } from '../config';
 import { StepvoteError } from '../errors';
 import type { AppEnv } from './route';
 
@@ -12,7 +12,7 @@ export function requireKey(needed: 'client' | 'admin'): MiddlewareHandler<AppEnv
     const sent = new TextEncoder().encode(
       /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1],
     );
-    const caller = keysOf(c.env).find(
+    const caller = accessOf(c.env).keys.find(
       ({ key }) => key.length === sent.length && crypto.subtle.timingSafeEqual(key, sent),
     );
     if (!caller) {

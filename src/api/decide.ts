@@ -63,7 +63,12 @@ export function replyTo(
   decision: Decision,
   { experiment, arm, warning }: Assignment,
 ): RerankReply {
-  c.header('Server-Timing', `scorer;dur=${decision.scorerMs}`);
+  const { planned, degraded, scorerMs } = decision;
+  Object.assign(c.var.note, {
+    scorer: planned.scorer?.name,
+    scorer_ms: scorerMs,
+    degraded: degraded?.code,
+  });
   if (decision.error) throw decision.error;
   const reply = toReply(c.var.visit.id, decision);
   return {

@@ -31,6 +31,7 @@ export function describe(routes: Route[]): object {
     body,
     reply,
     replyType,
+    errorShape,
   } of routes) {
     app.openAPIRegistry.registerPath({
       method,
@@ -41,7 +42,7 @@ export function describe(routes: Route[]): object {
       request: { params, query, body: body && { ...contentOf(body), required: true } },
       responses: {
         200: { description: 'Success.', ...contentOf(reply, replyType) },
-        default: { description: 'An error.', ...contentOf(ErrorReply) },
+        default: { description: 'An error.', ...contentOf(errorShape?.schema ?? ErrorReply) },
       },
     });
   }

@@ -2,11 +2,17 @@ import type { RouteConfig } from '@hono/zod-openapi';
 import type { Context as HonoContext } from 'hono';
 import type * as z from 'zod';
 import type { Env } from '../config';
+import type { ErrorShape } from '../errors';
 import type { Visit } from '../store/entry';
 
 export interface AppEnv {
   Bindings: Env;
-  Variables: { visit: Visit };
+  Variables: {
+    visit: Visit;
+    /** Added to the request's line in the console. */
+    note: { error?: string; degraded?: string; scorer?: string; scorer_ms?: number };
+    errorShape?: ErrorShape;
+  };
 }
 
 export type Context = HonoContext<AppEnv>;
@@ -26,5 +32,6 @@ export interface Route {
   reply: z.ZodType;
   /** Default: JSON. */
   replyType?: string;
+  errorShape?: ErrorShape;
   handle(c: Context): Response | Promise<Response>;
 }

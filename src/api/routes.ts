@@ -1,3 +1,5 @@
+import { getModels, postChatCompletions } from './chat';
+import { cohereRoutes } from './cohere';
 import { getExperiment, listExperiments, putExperiment } from './experiments';
 import { getExport } from './export';
 import { postFeedback } from './feedback';
@@ -13,6 +15,9 @@ import { getSummary } from './summary';
 export const ROUTES: Route[] = [
   postRerank,
   postFeedback,
+  postChatCompletions,
+  getModels,
+  ...cohereRoutes,
   getScorers,
   getReady,
   getHealth,

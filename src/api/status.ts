@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { configOf } from '../config';
 import { StepvoteError } from '../errors';
 import { readRow } from '../store/log';
-import { Calls } from '../upstream/calls';
+import { Calls, Usage } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import type { Route } from './route';
 
@@ -30,11 +30,7 @@ export const getReady: Route = {
     const { db, scorers } = configOf(c.env);
     const scorer = scorers[0]!;
     const probe = (subject: string, check: (calls: Calls) => Promise<unknown>) =>
-      Calls.within(
-        { timeoutMs: READY_TIMEOUT_MS, maxCalls: 3 },
-        { calls: 0, tokens: 0 },
-        check,
-      ).then(
+      Calls.within({ timeoutMs: READY_TIMEOUT_MS, maxCalls: 3 }, new Usage(), check).then(
         () => [],
         (error: unknown) => [
           `${subject} ${error instanceof UpstreamError ? error.message : 'is down or not migrated'}.`,

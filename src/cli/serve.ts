@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { resolve } from 'node:path';
 import { Command } from '@commander-js/extra-typings';
 import example from '../../examples/pencils.json';
-import { Keys } from '../variables';
+import { Access } from '../variables';
 import { Failure, say } from './failure';
 import { keepSecret } from './local/secrets';
 import { startStack, type Stack } from './local/stack';
@@ -30,7 +30,7 @@ export const serve = new Command('serve')
       needsScorer: true,
       onOutput: say,
     });
-    console.log(welcome(stack, Keys.parse(secrets).API_KEYS?.[0]?.key ?? secrets.ADMIN_KEY));
+    console.log(welcome(stack, secrets));
 
     if (!stack.backend) return;
     await stack.backend.ended;
@@ -52,7 +52,9 @@ async function checkFree(port: number): Promise<void> {
   await once(probe.close(), 'close');
 }
 
-function welcome({ url, backend }: Stack, key: string): string {
+function welcome({ url, backend }: Stack, secrets: { ADMIN_KEY: string }): string {
+  const { ADMIN_KEY = '', API_KEYS } = Access.parse(secrets);
+  const key = API_KEYS?.[0]?.key ?? ADMIN_KEY;
   const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
   const scorer = backend
     ? `Scorer: ${backend.name}, on ${backend.device}.`
@@ -64,6 +66,7 @@ function welcome({ url, backend }: Stack, key: string): string {
   return [
     '',
     `stepvote is ready at ${url}. Its keys are in .dev.vars, unless the environment sets them.`,
+    `Dashboard: ${url}/#key=${encodeURIComponent(ADMIN_KEY)}`,
     scorer,
     ...(backend?.name === 'starter' ? caveat : []),
     '',

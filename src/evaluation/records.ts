@@ -1,7 +1,8 @@
 /** The rows of pool files and step files, in our own format and in two that other tools write. */
 import * as z from 'zod';
 import { StepvoteError } from '../errors';
-import { Answer, MAX_STEPS, RerankRequest, Score } from '../ranking/request';
+import { readQuestion } from '../ranking/question';
+import { Answer, MAX_STEPS, RerankRequest, Score, type Message } from '../ranking/request';
 import { listOf, validate } from '../validation';
 
 const Name = z.union([z.string(), z.number()]).transform(String).nullish();
@@ -17,7 +18,10 @@ const PoolRow = z.object({
   options,
   answer_format,
   /** Absent where candidates are yet to be sampled. */
-  candidates: candidates.optional(),
+  candidates: z.preprocess(
+    (list) => (Array.isArray(list) && list.length === 0 ? null : list),
+    candidates.nullish(),
+  ),
   gold: Gold.nullish(),
   /** Someone else's verdict on each candidate. */
   correct: z.array(z.boolean()).nullish(),
@@ -112,8 +116,20 @@ export function requestOf({
   answer_format,
   candidates,
 }: PoolRecord): RerankRequest {
-  if (!candidates) throw new StepvoteError('invalid_request', 'is missing', 'candidates');
+  if (!candidates) throw new StepvoteError('invalid_request', 'is missing or empty', 'candidates');
   return { question, messages, options, answer_format, candidates };
+}
+
+const INSTRUCTION =
+  'Reason step by step, with a blank line between steps. End with "The answer is" and your answer.';
+
+/** What to ask a generator, for a record whose candidates are yet to be written. */
+export function chatOf(record: PoolRecord): Message[] {
+  const earlier = record.messages?.slice(0, -1) ?? [];
+  return [
+    ...earlier,
+    { role: 'user', content: `${INSTRUCTION}\n\n${readQuestion(record).question}` },
+  ];
 }
 
 /** VersaPRM's questions end with their options, as `A. text` on lines of their own. */

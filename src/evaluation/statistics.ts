@@ -18,14 +18,18 @@ export function pair(first: readonly boolean[], second: readonly boolean[]): Pai
 
 /** McNemar's exact test, two-sided: how likely a fair coin is to split wins and losses so unevenly. */
 export function mcNemar({ wins, losses }: Paired): number {
-  const tosses = wins + losses;
+  return Math.min(1, 2 * coinTail(Math.min(wins, losses), wins + losses));
+}
+
+/** The chance of at most `most` heads from a fair coin. */
+export function coinTail(most: number, tosses: number): number {
   let logChance = tosses * Math.log(0.5);
   let tail = 0;
-  for (let heads = 0; heads <= Math.min(wins, losses); heads++) {
+  for (let heads = 0; heads <= most; heads++) {
     tail += Math.exp(logChance);
     logChance += Math.log((tosses - heads) / (heads + 1));
   }
-  return Math.min(1, 2 * tail);
+  return tail;
 }
 
 /** The paired bootstrap's 95% interval for the first method's gain in accuracy. */

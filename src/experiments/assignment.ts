@@ -23,7 +23,7 @@ export interface Assignment {
   warning?: Notice;
 }
 
-type Asked = ArmStrategy & Pick<RerankRequest, 'domain' | 'user'>;
+type Asked = ArmStrategy & Pick<RerankRequest, 'domain' | 'user'> & { generates?: boolean };
 
 /** `unit` is the user, else the request's id. */
 export async function assign(
@@ -49,6 +49,7 @@ export async function assign(
   if (!running) return { defaults };
   const { name, arms } = running;
   const varied = variedFields(arms);
+  if (varied.includes('search') && !asked.generates) return { defaults };
   const overridden = varied.find((field) => asked[field] != null);
   if (overridden) {
     const message = `This request sets its own ${overridden}, so it stays out of experiment ${name}.`;

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { StepvoteError } from '../errors';
 import { Label, StrategyFields } from '../ranking/request';
+import { SEARCH_NAMES } from '../search';
 import { listOf } from '../validation';
 
 export const Name = z
@@ -9,8 +10,8 @@ export const Name = z
   .regex(/^\w[\w.-]{0,63}$/, 'expected up to 64 letters, digits, dots, dashes and underscores');
 
 /** With its nulls dropped, so that arms can be compared and laid over one another. */
-const ArmStrategy = StrategyFields.overwrite((fields) =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)),
+const ArmStrategy = StrategyFields.extend({ search: z.enum(SEARCH_NAMES).nullish() }).overwrite(
+  (fields) => Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)),
 );
 
 export type ArmStrategy = z.infer<typeof ArmStrategy>;

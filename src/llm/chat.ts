@@ -5,8 +5,8 @@ import { Token, Url } from '../upstream/config';
 import { UpstreamError } from '../upstream/error';
 import { readReply, send, type Call } from '../upstream/http';
 import { runModel, type WorkersAi } from '../upstream/workers-ai';
-import { refuseTruncated } from './tokens';
-import { LegacyReply, OpenAiReply, type Completion } from './wire';
+import { estimateTokens, refuseTruncated } from './tokens';
+import { LegacyReply, OpenAiReply, type Choice, type Completion } from './wire';
 
 export const ChatConfig = z
   .strictObject({ url: Url.optional(), token: Token.optional(), model: z.string().min(1) })
@@ -18,12 +18,13 @@ export const ChatConfig = z
 export type ChatConfig = z.infer<typeof ChatConfig>;
 
 export interface ChatRequest {
-  messages: { role: string; content: string }[];
+  messages: readonly { role: string; content: string | { text: string }[] }[];
   max_tokens: number;
-  temperature?: number;
-  top_p?: number;
+  seed?: number;
   /** Ask for each token's likeliest alternatives. They are left out where the server has none. */
   logprobs?: boolean;
+  /** Anything else, such as `temperature`, goes to the server as it is. */
+  [setting: string]: unknown;
 }
 
 /** Chat completions over an OpenAI-compatible URL or Workers AI. It learns what its server lacks. */
@@ -43,21 +44,16 @@ export class Chat {
     };
   }
 
-  /** Exactly `n` choices: in one call where the server honours `n`, else in several. */
-  async sample(request: ChatRequest, n: number, calls: Calls): Promise<Completion> {
-    const first = await this.#complete(request, n, calls);
-    const missing = range(Math.max(0, n - first.choices.length));
-    const all = [
-      first,
-      ...(await Promise.all(missing.map(() => this.#complete(request, 1, calls)))),
-    ];
-    return {
-      choices: all.flatMap(({ choices }) => choices).slice(0, n),
-      usage: {
-        prompt_tokens: sum(all.map(({ usage }) => usage.prompt_tokens)),
-        completion_tokens: sum(all.map(({ usage }) => usage.completion_tokens)),
-      },
-    };
+  /** `n` choices: from one call where the server honours `n`, else from a call each. */
+  sample(request: ChatRequest, n: number, calls: Calls): Promise<Choice>[] {
+    const together = this.#supports.n && n > 1 ? this.#complete(request, n, calls) : undefined;
+    return range(n).map(async (index) => {
+      // Calls with one seed would all give the same choice.
+      const seed = request.seed === undefined ? undefined : request.seed + index;
+      return (
+        (await together)?.[index] ?? (await this.#complete({ ...request, seed }, 1, calls))[0]!
+      );
+    });
   }
 
   /** Workers AI has no free probe, so there only the binding's presence is checked. */
@@ -67,13 +63,22 @@ export class Chat {
     else if (!this.ai) throw new UpstreamError('unreachable');
   }
 
-  async #complete(request: ChatRequest, n: number, calls: Calls): Promise<Completion> {
+  async #complete(request: ChatRequest, n: number, calls: Calls): Promise<Choice[]> {
     try {
-      const completion = await calls.make((signal) => this.#call(request, n, signal));
-      const { prompt_tokens, completion_tokens } = completion.usage;
-      calls.usage.tokens += prompt_tokens + completion_tokens;
-      refuseTruncated(request.messages.map(({ content }) => content).join('\n'), prompt_tokens);
-      return completion;
+      const { choices, usage } = await calls.make((signal) => this.#call(request, n, signal));
+      if (choices.length < n) this.#supports.n = false;
+      const prompt = request.messages
+        .flatMap(({ content }) =>
+          typeof content === 'string' ? content : content.map(({ text }) => text),
+        )
+        .join('\n');
+      // Budgets must hold on a server that reports no usage, too.
+      const generated =
+        usage?.completion_tokens ?? sum(choices.map(({ text }) => estimateTokens(text)));
+      calls.usage.generated += generated;
+      calls.usage.tokens += generated + (usage?.prompt_tokens ?? estimateTokens(prompt));
+      refuseTruncated(prompt, usage?.prompt_tokens);
+      return choices;
     } catch (error) {
       if (error instanceof FeatureRefused) return this.#complete(request, n, calls);
       throw error;
@@ -112,7 +117,7 @@ export class Chat {
     const { response, usage } = readReply(LegacyReply, reply);
     const text = typeof response === 'string' ? response : JSON.stringify(response);
     return {
-      choices: [{ text, cutOff: usage.completion_tokens >= max_tokens, tokens: [] }],
+      choices: [{ text, cutOff: (usage?.completion_tokens ?? 0) >= max_tokens, tokens: [] }],
       usage,
     };
   }

@@ -7,6 +7,9 @@ const PIECE = /[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N}{1,3}|[^\s\p{L}\p{N}]+/gu;
 /** At most one token each: part of a word, a digit, or any other character but a space. */
 const SMALL_PIECE = /[a-z]{1,6}|[^ ]| {4}/gi;
 
+/** A count under this has some other cause than a full context, such as a cache. */
+const SMALLEST_CONTEXT = 500;
+
 /** Errs on the high side, for deciding what fits. */
 export function estimateTokens(text: string): number {
   return count(text, SMALL_PIECE);
@@ -16,8 +19,9 @@ export function estimateTokens(text: string): number {
  * Some services cut a long prompt without saying so, and give themselves away only by reporting
  * fewer tokens than it can possibly hold.
  */
-export function refuseTruncated(sent: string, tokensRead: number | undefined): void {
-  if (tokensRead && tokensRead < 0.9 * count(sent, PIECE)) throw new UpstreamError('too_long');
+export function refuseTruncated(sent: string, tokensRead = 0): void {
+  if (tokensRead >= SMALLEST_CONTEXT && tokensRead < 0.9 * count(sent, PIECE))
+    throw new UpstreamError('too_long');
 }
 
 function count(text: string, pattern: RegExp): number {

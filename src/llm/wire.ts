@@ -7,13 +7,6 @@ const Token = Alternative.extend({ top_logprobs: z.array(Alternative).nullish() 
 
 export type Token = z.infer<typeof Token>;
 
-const Usage = z.object({
-  prompt_tokens: z.number().catch(0),
-  completion_tokens: z.number().catch(0),
-});
-
-export type ChatUsage = z.infer<typeof Usage>;
-
 const OpenAiChoice = z
   .object({
     message: z.object({ content: z.string().nullish() }),
@@ -32,7 +25,10 @@ const OpenAiChoice = z
 
 export type Choice = z.infer<typeof OpenAiChoice>;
 
-const usage = Usage.catch({ prompt_tokens: 0, completion_tokens: 0 });
+const usage = z
+  .object({ prompt_tokens: z.number(), completion_tokens: z.number() })
+  .nullish()
+  .catch(null);
 
 export const OpenAiReply = z.object({ choices: z.array(OpenAiChoice).min(1), usage });
 

@@ -1,4 +1,4 @@
-import type { Usage } from '../upstream/calls';
+import { Usage } from '../upstream/calls';
 import { weigher } from './aggregators';
 import { scoreOrDegrade, type Outcome } from './degrade';
 import { readPool, type Pool } from './pool';
@@ -35,7 +35,7 @@ export async function rerank(
   const pool = readPool(request);
   const planned = chooseStrategy(request, pool, choices);
   const { scorer } = planned;
-  const usage = { calls: 0, tokens: 0 };
+  const usage = new Usage();
 
   const started = Date.now();
   const outcome = scorer

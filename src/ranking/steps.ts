@@ -47,6 +47,18 @@ export function splitSteps(text: string, limit = Infinity): string[] {
   return trimmed ? [trimmed] : [];
 }
 
+/**
+ * Where the step after the first one starts, in a text that is still being written. Null until a
+ * blank line outside code and maths has been followed by more text.
+ */
+export function secondStepStart(text: string): number | null {
+  // Maths that is not closed yet may still be.
+  const [first, rest] = splitOutside(text, BREAKS[0]!, unbreakableSpans(text, true), 2);
+  if (!rest) return null;
+  const start = text.indexOf(rest, text.indexOf(first!) + first!.length);
+  return text.lastIndexOf('\n', start) + 1;
+}
+
 function splitOutside(text: string, pattern: RegExp, spans: Span[], limit: number): string[] {
   const steps: string[] = [];
   let start = 0;
@@ -63,7 +75,7 @@ function splitOutside(text: string, pattern: RegExp, spans: Span[], limit: numbe
   return rest ? [...steps, rest] : steps;
 }
 
-function unbreakableSpans(text: string): Span[] {
+function unbreakableSpans(text: string, unfinished = false): Span[] {
   const spans: Span[] = [];
   // Looking again for a closer that is known to be missing would take quadratic time.
   const missing = new Set<string>();
@@ -75,8 +87,9 @@ function unbreakableSpans(text: string): Span[] {
       opener.lastIndex = fenceEnd(text, fence, opener.lastIndex);
     } else if (closer && !missing.has(closer)) {
       const at = text.indexOf(closer, opener.lastIndex);
-      if (at < 0) missing.add(closer);
-      else opener.lastIndex = at + closer.length;
+      if (at >= 0) opener.lastIndex = at + closer.length;
+      else if (unfinished) opener.lastIndex = text.length;
+      else missing.add(closer);
     }
     spans.push([match.index, opener.lastIndex]);
   }

@@ -1,8 +1,7 @@
 /** What a generative scorer is asked. */
 import * as z from 'zod';
 import { asPlainText } from '../llm/tokens';
-import type { Passage } from './judge';
-import type { Piece } from './windows';
+import type { Passage, ShownStep } from './judge';
 
 /** R-PRM's checkpoint was tuned to end on exactly this line. */
 export const VERDICT_LINE = 'Verification: Is the step correct (Yes/No)?';
@@ -49,7 +48,7 @@ export function promptFor(template: string, { question, before, judged }: Passag
   );
 }
 
-function numbered({ step, text }: Piece): string {
+function numbered({ step, text }: ShownStep): string {
   return `Step ${step + 1}: ${quote(text)}`;
 }
 

@@ -49,9 +49,10 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
   async function judge(passage: Passage, calls: Calls): Promise<Verdict> {
     const messages = [{ role: 'user', content: promptFor(config.template, passage) }];
     const request = { messages, max_tokens, temperature, top_p: 0.95, logprobs: true };
-    const { choices } = await chat.sample(request, samples, calls);
+
     const sampled = await Promise.all(
-      choices.map(async (choice) => {
+      chat.sample(request, samples, calls).map(async (sample) => {
+        const choice = await sample;
         const opinion = closingVerdict(choice) ?? (await askForVerdict(request, choice, calls));
         return opinion ? [{ ...opinion, analysis: analysisIn(choice) }] : [];
       }),
@@ -70,9 +71,8 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
       { role: 'assistant', content: asPlainText(analysisIn(choice)) || '…' },
       { role: 'user', content: VERDICT_REQUEST },
     ];
-    const ask = async (limit: number) =>
-      (await chat.sample({ messages, max_tokens: limit, temperature: 0, logprobs: true }, 1, calls))
-        .choices[0]!;
+    const ask = (limit: number) =>
+      chat.sample({ messages, max_tokens: limit, temperature: 0, logprobs: true }, 1, calls)[0]!;
     const short = await ask(VERDICT_TOKENS);
     const stillThinking = short.cutOff && analysisIn(short) === '';
     return bareVerdict(stillThinking ? await ask(max_tokens) : short);

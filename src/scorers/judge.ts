@@ -8,11 +8,13 @@ import { layOut, type Layout, type Piece, type Window } from './windows';
 /** Token counts are estimates, so a service may still refuse. Windows then shrink, this often. */
 const MAX_SHRINKS = 4;
 
+export type ShownStep = Pick<Piece, 'step' | 'text'>;
+
 export interface Passage {
   question: string;
   /** Earlier steps, for context. */
-  before: Piece[];
-  judged: Piece[];
+  before: ShownStep[];
+  judged: ShownStep[];
 }
 
 export interface Verdict {
@@ -34,8 +36,10 @@ export interface Judge {
 export function fromJudge(judge: Judge): ScorerKind {
   return {
     calls(job) {
-      const { chains } = layOut(job, judge.capacity, judge.stepsPerPassage);
-      const distinct = new Set(chains.flatMap(({ windows }) => windows.map(({ key }) => key)));
+      const layout = layOut(job, judge.capacity, judge.stepsPerPassage);
+      const known = knownVerdicts(job, layout);
+      const keys = layout.chains.flatMap(({ windows }) => windows.map(({ key }) => key));
+      const distinct = new Set(keys.filter((key) => !known.has(key)));
       return Math.ceil(distinct.size / judge.passagesPerBatch) * judge.callsPerBatch;
     },
 
@@ -56,17 +60,14 @@ export function fromJudge(judge: Judge): ScorerKind {
   };
 }
 
-async function judgeAll(
-  judge: Judge,
-  { hopeless }: Job,
-  layout: Layout,
-  calls: Calls,
-): Promise<ScoredJob> {
-  const verdicts = new Map<string, Verdict[]>();
+async function judgeAll(judge: Judge, job: Job, layout: Layout, calls: Calls): Promise<ScoredJob> {
+  const { hopeless } = job;
+  const verdicts = knownVerdicts(job, layout);
 
   /** A window that several chains share is judged once. */
   async function judgeWindows(windows: Window[]): Promise<void> {
-    const distinct = [...new Map(windows.map((window) => [window.key, window])).values()];
+    const fresh = windows.filter(({ key }) => !verdicts.has(key));
+    const distinct = [...new Map(fresh.map((window) => [window.key, window])).values()];
     const batches = inBatches(distinct, judge.passagesPerBatch).map(async (batch) => {
       const passages = batch.map(({ pieces, lead, start, end }) => ({
         question: layout.question,
@@ -102,6 +103,22 @@ async function judgeAll(
     chains: chains.map((chain) => ({ ...scored(chain), windowed: chain.windowed })),
     droppedTurns: layout.droppedTurns,
   };
+}
+
+function knownVerdicts({ known = [] }: Job, { chains }: Layout): Map<string, Verdict[]> {
+  const verdicts = new Map<string, Verdict[]>();
+  for (const [index, { scores, analyses }] of known.entries()) {
+    for (const { key, pieces, start, end } of chains[index]!.windows) {
+      if (pieces[end - 1]!.step >= scores.length) break;
+      verdicts.set(
+        key,
+        pieces
+          .slice(start, end)
+          .map(({ step }) => ({ score: scores[step]!, analysis: analyses?.[step] })),
+      );
+    }
+  }
+  return verdicts;
 }
 
 /** A step that was judged in parts is as sound as its worst part. */

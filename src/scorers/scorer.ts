@@ -10,6 +10,8 @@ export interface Question {
 export interface Job extends Question {
   /** The steps of each candidate. No chain is empty. */
   chains: string[][];
+  /** For each chain, what this scorer already said of its first steps. It need not ask again. */
+  known?: ScoredChain[];
   /** Given a chain's scores so far, says that it cannot win. A scorer may then stop there. */
   hopeless?: (scores: readonly number[]) => boolean;
 }

@@ -33,6 +33,11 @@ export const requests = sqliteTable(
     scoring: text(),
     answer_format: text().$type<RerankReply['strategy']['answer_format']>().notNull(),
 
+    /** Null unless stepvote generated the candidates. */
+    generator: text(),
+    search: text(),
+    generator_tokens: integer(),
+
     experiment: text(),
     arm: text(),
     left_out: text({ enum: ['overridden', 'unavailable'] }),

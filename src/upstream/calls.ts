@@ -1,4 +1,4 @@
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { UpstreamError } from './error';
 
 /** Workers queue any connection past six that awaits headers, out of reach of our deadline. */
@@ -9,14 +9,19 @@ const BACKOFF_MS = 100;
 
 export interface CallLimits {
   timeoutMs: number;
+  /** Counted on the usage, so calls made under earlier limits are included. */
   maxCalls: number;
+  concurrency?: number;
   /** Aborts when the caller leaves. */
   signal?: AbortSignal;
 }
 
-export interface Usage {
-  calls: number;
-  tokens: number;
+export class Usage {
+  calls = 0;
+  /** Read and written. */
+  tokens = 0;
+  /** Of those, the ones that a model wrote. */
+  generated = 0;
 }
 
 /**
@@ -25,14 +30,14 @@ export interface Usage {
  */
 export class Calls {
   readonly #abort = new AbortController();
-  readonly #slot = pLimit(MAX_CONCURRENT_CALLS);
+  readonly #slot: LimitFunction;
   readonly #deadline: number;
-  #made = 0;
 
   private constructor(
     readonly limits: CallLimits,
     readonly usage: Usage,
   ) {
+    this.#slot = pLimit(limits.concurrency ?? MAX_CONCURRENT_CALLS);
     this.#deadline = Date.now() + limits.timeoutMs;
   }
 
@@ -70,8 +75,8 @@ export class Calls {
     return this.#slot(async () => {
       for (let retry = 0; ; retry++) {
         signal.throwIfAborted();
-        if (this.#made >= this.limits.maxCalls) throw new UpstreamError('out_of_calls');
-        this.#made++;
+        if (this.usage.calls >= this.limits.maxCalls) throw new UpstreamError('out_of_calls');
+
         this.usage.calls++;
         try {
           return await this.#unlessAborted(attempt(signal));

@@ -1,12 +1,12 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Calls } from '../../src/upstream/calls';
+import { Calls, Usage } from '../../src/upstream/calls';
 import { UpstreamError } from '../../src/upstream/error';
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
 async function run(work: (calls: Calls) => Promise<unknown>, limits = {}) {
-  const usage = { calls: 0, tokens: 0 };
+  const usage = new Usage();
   const started = Date.now();
   const ending = Calls.within({ timeoutMs: 10_000, maxCalls: 100, ...limits }, usage, work)
     .catch((error) => error.reason)

@@ -7,7 +7,7 @@ import { Failure, say } from '../failure';
 import { packaged } from '../paths';
 
 /** The lock files in gpu-backend/requirements. Each can do all that those before it can. */
-const PURPOSES = ['serve', 'triton', 'dev'] as const;
+const PURPOSES = ['serve', 'triton', 'train', 'dev'] as const;
 
 export type Purpose = (typeof PURPOSES)[number];
 

@@ -1,6 +1,6 @@
 /** The whole service on this machine: the Worker and, unless `SCORERS` is set, the local scorer. */
 import { validate } from '../../validation';
-import { Keys, Settings } from '../../variables';
+import { Access, Settings } from '../../variables';
 import { Failure } from '../failure';
 import { startBackend, type Backend, type BackendOptions } from './backend';
 import { newSecret, readVariables } from './secrets';
@@ -29,11 +29,11 @@ export async function startStack({
   format,
   ...setup
 }: StackOptions): Promise<Stack> {
-  const variables = { ...readVariables(Object.keys(Settings.shape)), ...secrets } as Record<
-    string,
-    string
-  >;
-  validate(Keys.and(Settings), variables, 'misconfigured');
+  const variables = {
+    ...readVariables([...Object.keys(Settings.shape), 'CORS_ORIGINS']),
+    ...secrets,
+  } as Record<string, string>;
+  validate(Access.and(Settings), variables, 'misconfigured');
   if (variables.SCORERS && (model ?? format)) {
     throw new Failure(
       '--model and --format choose the local scorer, which SCORERS replaces. Unset SCORERS to use them.',

@@ -1,0 +1,165 @@
+import * as z from 'zod';
+import { configOf } from '../config';
+import { StepvoteError } from '../errors';
+import { readQuestion } from '../ranking/question';
+import { generate, type Generation, type Task } from '../search/generate';
+import { SearchOptions } from '../search/request';
+import { textToStore } from '../store/entry';
+import { readBody } from './body';
+import { ChatCompletion, ChatCompletionRequest, OPENAI_ERRORS, Sampling } from './chat-schema';
+import { streamCompletion } from './chat-stream';
+import { enrol, logWhenDone, replyTo } from './decide';
+import type { Context, Route } from './route';
+
+const DEFAULT_ANSWER_TOKENS = 2048;
+
+export const getModels: Route = {
+  method: 'get',
+  path: '/v1/models',
+  key: 'client',
+  operationId: 'listModels',
+  summary: "List the generators, in OpenAI's shape",
+  reply: z.object({
+    object: z.literal('list'),
+    data: z.array(
+      z.object({
+        id: z.string(),
+        object: z.literal('model'),
+        created: z.int(),
+        owned_by: z.string(),
+      }),
+    ),
+  }),
+  errorShape: OPENAI_ERRORS,
+
+  handle(c) {
+    const data = Array.from(configOf(c.env).generators.keys(), (id) => ({
+      id,
+      object: 'model',
+      created: 0,
+      owned_by: 'stepvote',
+    }));
+    return c.json({ object: 'list', data });
+  },
+};
+
+export const postChatCompletions: Route = {
+  method: 'post',
+  path: '/v1/chat/completions',
+  key: 'client',
+  operationId: 'createChatCompletion',
+  summary: "Generate candidates and return the best, in OpenAI's shape",
+  body: ChatCompletionRequest,
+  reply: ChatCompletion,
+  errorShape: OPENAI_ERRORS,
+
+  async handle(c) {
+    const request = await readBody(c, ChatCompletionRequest);
+    const task = taskOf(c, request);
+    const { options, question } = task;
+    const { defaults, rivals, ...assignment } = await enrol(c, {
+      ...options,
+      ...question,
+      generates: true,
+    });
+    const generating = generate(
+      task,
+      { scorers: configOf(c.env).scorers, defaults },
+      c.req.raw.signal,
+    );
+
+    // In a step search the reducer steers what is written, so one pool cannot speak for other arms.
+    const comparable = (options.search ?? defaults.search ?? 'sample') === 'sample';
+    const enrolment = { ...assignment, defaults, rivals: comparable ? rivals : undefined };
+    const outcome = generating.then((generation) => ({
+      ...generation,
+      ...loggedPartsOf(generation, request.model),
+    }));
+    logWhenDone(c, enrolment, outcome);
+
+    const completing = outcome.then(
+      ({ decision, answer, finishReason, search, stoppedBy, generatorUsage }): ChatCompletion => {
+        const { calls, tokens, generated } = generatorUsage;
+        return {
+          id: c.var.visit.id,
+          object: 'chat.completion',
+          created: Math.floor(c.var.visit.started / 1000),
+          model: request.model,
+          choices: [
+            {
+              index: 0,
+              message: { role: 'assistant', content: answer, refusal: null },
+              logprobs: null,
+              finish_reason: finishReason,
+            },
+          ],
+          usage: {
+            prompt_tokens: tokens - generated,
+            completion_tokens: generated,
+            total_tokens: tokens,
+          },
+          stepvote: {
+            ...replyTo(c, decision, enrolment),
+            search,
+            stopped_by: stoppedBy,
+            generator_calls: calls,
+          },
+        };
+      },
+    );
+    return request.stream
+      ? streamCompletion(c, completing, !!request.stream_options?.include_usage)
+      : c.json(await completing);
+  },
+};
+
+function taskOf(c: Context, request: ChatCompletionRequest): Task {
+  const { generators } = configOf(c.env);
+  const generator = generators.get(request.model);
+  if (!generator) {
+    const names = [...generators.keys()].join(', ') || 'none, because GENERATORS is not set';
+    throw new StepvoteError('not_found', `no such generator; there are: ${names}`, 'model');
+  }
+  const given = request.stepvote ?? SearchOptions.parse({});
+  // A continued message would start its grammar again, so a format rules out an arm's step search.
+  const formatted = (request.response_format?.type ?? 'text') !== 'text';
+  if (formatted && (given.search ?? 'sample') !== 'sample') {
+    throw new StepvoteError('unsupported', 'works only with the sample search', 'response_format');
+  }
+  const options = {
+    ...given,
+    store: given.store ?? request.store,
+    ...(formatted && { search: 'sample' as const }),
+  };
+  const question = {
+    messages: request.messages.map(({ role, content }) => ({ role, content })),
+    user: request.user,
+  };
+  textToStore({ ...question, store: options.store, candidates: [] });
+
+  const messages = request.messages.map(({ role, content, name }) => ({ role, content, name }));
+  if (options.options?.length)
+    messages.at(-1)!.content = readQuestion({ ...question, options: options.options }).question;
+  const sampling = Object.entries(request).filter(
+    ([name, value]) => name in Sampling.shape && value !== null,
+  );
+  const max_tokens = request.max_completion_tokens ?? request.max_tokens ?? DEFAULT_ANSWER_TOKENS;
+  const chat = {
+    ...Object.fromEntries(sampling),
+    messages,
+    max_tokens,
+    seed: request.seed ?? undefined,
+  };
+  return { generator, chat, question, options };
+}
+
+function loggedPartsOf({ decision, search, generatorUsage }: Generation, generator: string) {
+  const more = { generator, search, generator_tokens: generatorUsage.tokens };
+  try {
+    return { more, text: textToStore(decision.request) };
+  } catch (error) {
+    // The candidates took the text past what the log can keep. That is refused, and logged too.
+    if (!(error instanceof StepvoteError)) throw error;
+    return { more, decision: { ...decision, error } };
+  }
+}

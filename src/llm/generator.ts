@@ -1,0 +1,88 @@
+/** A chat model that writes candidates: whole answers, or more of an answer that has begun. */
+import * as z from 'zod';
+import { Breaker } from '../upstream/breaker';
+import type { Calls } from '../upstream/calls';
+import { UpstreamError } from '../upstream/error';
+import type { WorkersAi } from '../upstream/workers-ai';
+import { Chat, ChatConfig, type ChatRequest } from './chat';
+
+export const GeneratorConfig = ChatConfig.safeExtend({
+  /** False for a server that is known not to continue a message. Workers AI does not. */
+  continues: z.boolean().default(true),
+});
+
+export interface Writing {
+  text: string;
+  /** False when it ran into its limit on tokens. */
+  ended: boolean;
+}
+
+export interface Generator {
+  name: string;
+  breaker: Breaker;
+  /** `n` samples of what follows `begun`. With nothing begun, they are whole answers. */
+  write(request: ChatRequest, begun: string, n: number, calls: Calls): Promise<Writing>[];
+  /** Whether `write` may be given a beginning. The first time, finding out takes one short call. */
+  continues(calls: Calls): Promise<boolean>;
+}
+
+const PROBE = {
+  request: {
+    messages: [
+      { role: 'user', content: 'Repeat exactly: Seven silver herons stood in the shallows.' },
+    ],
+    max_tokens: 3,
+    temperature: 0,
+  },
+  begun: 'Seven silver herons stood in the',
+};
+
+export function createGenerator(
+  name: string,
+  config: z.infer<typeof GeneratorConfig>,
+  ai?: WorkersAi,
+): Generator {
+  const chat = new Chat(config, ai);
+
+  let continues = config.continues && config.url ? undefined : false;
+
+  function write(request: ChatRequest, begun: string, n: number, calls: Calls): Promise<Writing>[] {
+    // vLLM needs these two settings. llama.cpp and Ollama continue a final message unasked.
+    const continuing = {
+      messages: [...request.messages, { role: 'assistant', content: begun }],
+      continue_final_message: true,
+      add_generation_prompt: false,
+    };
+    return chat
+      .sample(begun ? { ...request, ...continuing } : request, n, calls)
+      .map(async (sample) => {
+        const { text, cutOff } = await sample;
+        return { text: withoutEcho(text, begun), ended: !cutOff };
+      });
+  }
+
+  return {
+    name,
+    breaker: new Breaker(),
+    write,
+    async continues(calls) {
+      try {
+        continues ??= !/^\W*Seven/.test(
+          (await write(PROBE.request, PROBE.begun, 1, calls)[0]!).text,
+        );
+      } catch (error) {
+        if (!(error instanceof UpstreamError && error.reason === 'rejected')) throw error;
+        continues = false;
+      }
+      return continues;
+    },
+  };
+}
+
+/** llama.cpp's reply repeats the message that it continues, with or without its outer spaces. */
+function withoutEcho(text: string, begun: string): string {
+  const echo = [begun, begun.trimStart(), begun.trimEnd(), begun.trim()].find((form) =>
+    text.startsWith(form),
+  );
+  return text.slice(echo?.length);
+}

@@ -1,0 +1,99 @@
+/** Runs a search to its end, or to whatever stops it, and gives the chains to choose among. */
+import { StepvoteError } from '../errors';
+import type { Notice } from '../ranking/reply';
+import { MAX_CANDIDATES } from '../ranking/request';
+import { SEARCHES, type SearchName } from '.';
+import { Spent, type Limit } from './budget';
+import { ranked, type Chain, type Settings } from './chain';
+import { generating, toolsOf, type Parts } from './tools';
+
+export interface Exploration {
+  /** What really ran. */
+  search: SearchName;
+  chains: Chain[];
+  droppedTurns: number;
+  stoppedBy?: Limit;
+  degraded?: Notice;
+  error?: StepvoteError;
+}
+
+/** `insisted` is false when an experiment chose the search, which must then not fail the request. */
+export async function explore(
+  search: SearchName,
+  insisted: boolean,
+  settings: Settings,
+  parts: Parts,
+): Promise<Exploration> {
+  const { generator, writer, ranking } = parts;
+  const tools = toolsOf(parts);
+  const before = writer.written.length;
+  const result = (chains: Chain[], more?: Partial<Exploration>) => ({
+    search,
+    chains:
+      chains.length > MAX_CANDIDATES
+        ? ranked(chains, settings.reducer).slice(0, MAX_CANDIDATES)
+        : chains,
+    droppedTurns: tools.droppedTurns,
+    ...more,
+  });
+
+  try {
+    if (search !== 'sample' && !(await generating(parts, (calls) => generator.continues(calls)))) {
+      if (!insisted) return await explore('sample', true, settings, parts);
+      throw new StepvoteError(
+        'unsupported',
+        `generator ${generator.name} cannot continue a message, which ${search} needs; use sample`,
+        'stepvote.search',
+      );
+    }
+    const chains = await SEARCHES[search].run(tools, settings);
+    const unfinished = search !== 'sample' && chains.every(({ state }) => state === 'cut');
+    return result(chains, unfinished ? { stoppedBy: 'steps' } : {});
+  } catch (error) {
+    const chains = bestSoFar(writer.written.slice(before), settings);
+    if (error instanceof Spent) {
+      const silent = error.limit === 'time' && writer.written.length === 0;
+      const late = new StepvoteError(
+        'generator_timeout',
+        `Generator ${generator.name} did not answer in time.`,
+      );
+      return result(chains.length > 0 ? chains : bestSoFar(writer.written, settings), {
+        stoppedBy: error.limit,
+        error: silent ? late : undefined,
+      });
+    }
+    if (!(error instanceof StepvoteError)) throw error;
+
+    const { code, message } = error;
+    if (code.startsWith('scorer_') && ranking.on_scorer_error !== 'fail') {
+      const degraded = {
+        code,
+        message: `${message} Whole answers were sampled in place of ${search}.`,
+      };
+      return { ...(await explore('sample', true, settings, parts)), degraded };
+    }
+    if (code.startsWith('generator_') && chains[0]?.state === 'finished') {
+      return result(chains, {
+        degraded: { code, message: `${message} The choice was among the answers so far.` },
+      });
+    }
+    return result(chains, { error });
+  }
+}
+
+/** The finished chains. Failing that the longest, and of those the best. */
+function bestSoFar(written: Chain[], { reducer }: Settings): Chain[] {
+  const isScored = ({ steps, scores }: Chain) => steps.length === scores.length;
+  const preferring = (chains: Chain[], test: (chain: Chain) => boolean) =>
+    chains.some(test) ? chains.filter(test) : chains;
+  const usable = preferring(
+    preferring(written, ({ state }) => state === 'finished'),
+    isScored,
+  );
+  if (usable[0]?.state === 'finished') return usable;
+  const most = Math.max(...usable.map(({ steps }) => steps.length));
+  return ranked(
+    usable.filter(({ steps }) => steps.length === most),
+    reducer,
+  ).slice(0, 1);
+}

@@ -1,0 +1,148 @@
+/**
+ * Has the generator write whole answers, or single steps.
+ *
+ * A stop string cannot end a step: servers give the same finish reason for it as for the end of
+ * the answer, and it would cut code and maths in two. So the generator writes a little past the
+ * step, the text is cut here, and what was written beyond serves as a sample of the next step.
+ */
+import { afterThinking } from '../answers';
+import type { ChatRequest } from '../llm/chat';
+import type { Generator, Writing } from '../llm/generator';
+import { estimateTokens } from '../llm/tokens';
+import { tidy } from '../ranking/question';
+import { secondStepStart } from '../ranking/steps';
+import type { Calls } from '../upstream/calls';
+import { Spent, type Budget } from './budget';
+import { START, type Chain } from './chain';
+
+/** A usual step and the start of the next. A longer step takes more calls. */
+const STEP_TOKENS = 128;
+
+export class Writer {
+  /** Every chain written, in case a budget ends the search before it has its own result. */
+  readonly written: Chain[] = [];
+  /** What was written past the end of a chain's last step. */
+  readonly #beyond = new Map<Chain, Writing>();
+  #samples = 0;
+
+  constructor(
+    private readonly generator: Generator,
+    /** Its `max_tokens` limits one answer. */
+    private readonly request: ChatRequest,
+    private readonly budget: Budget,
+    private readonly maxSteps: number,
+  ) {}
+
+  async answers(n: number, calls: Calls): Promise<Chain[]> {
+    let starved = false as boolean;
+    const chains = await this.#write(
+      '',
+      n,
+      this.request.max_tokens,
+      calls,
+      ({ text, ended }, tokens) => {
+        starved ||= !ended && tokens < this.request.max_tokens;
+        return this.#keep({ ...START, text, state: ended ? 'finished' : 'cut' });
+      },
+    );
+    if (starved) throw new Spent('tokens');
+    return chains;
+  }
+
+  /** `n` ways for `parent` to go on. Each holds only the parent's scores so far. */
+  async steps(parent: Chain, n: number, calls: Calls): Promise<Chain[]> {
+    const spare = this.#beyond.get(parent);
+    const wanted = this.#tokensAfter(parent.text);
+    const fresh = await this.#write(
+      parent.text,
+      spare ? n - 1 : n,
+      wanted,
+      calls,
+      (writing) => writing,
+    );
+    const drafts = spare ? [spare, ...fresh] : fresh;
+    return settle(drafts.map((draft) => this.#finishStep(parent, draft, calls)));
+  }
+
+  async #finishStep(parent: Chain, first: Writing, calls: Calls): Promise<Chain> {
+    let { text, ended } = first;
+    let stalled = false;
+    try {
+      while (
+        !ended &&
+        !stalled &&
+        nextStepIn(text) === null &&
+        this.#tokensAfter(parent.text + text) > 0
+      ) {
+        const begun = parent.text + text;
+        const [more] = await this.#write(
+          begun,
+          1,
+          this.#tokensAfter(begun),
+          calls,
+          (writing) => writing,
+        );
+        [text, ended, stalled] = [text + more!.text, more!.ended, more!.text === ''];
+      }
+    } catch (error) {
+      this.#keep(childOf(parent, text, 'cut'));
+      throw error;
+    }
+    const cut = nextStepIn(text);
+    if (cut === null) return this.#keep(childOf(parent, text, ended ? 'finished' : 'cut'));
+    const grown = parent.text + text.slice(0, cut);
+    const atLimit = parent.steps.length + 1 >= this.maxSteps || this.#tokensAfter(grown) <= 0;
+    const child = childOf(parent, text.slice(0, cut), atLimit ? 'cut' : 'open');
+    this.#beyond.set(child, { text: text.slice(cut), ended });
+    return this.#keep(child);
+  }
+
+  #tokensAfter(text: string): number {
+    return Math.min(STEP_TOKENS, this.request.max_tokens - estimateTokens(text));
+  }
+
+  async #write<T>(
+    begun: string,
+    n: number,
+    wanted: number,
+    calls: Calls,
+    take: (writing: Writing, tokens: number) => T,
+  ): Promise<T[]> {
+    if (n === 0) return [];
+    // One seed for every call would give one sample over and over.
+    const seed = this.request.seed === undefined ? undefined : this.request.seed + this.#samples;
+    this.#samples += n;
+    return this.budget.withTokens(n, wanted, (max_tokens) => {
+      const writings = this.generator.write({ ...this.request, seed, max_tokens }, begun, n, calls);
+      return settle(writings.map(async (writing) => take(await writing, max_tokens)));
+    });
+  }
+
+  #keep(chain: Chain): Chain {
+    this.written.push(chain);
+    return chain;
+  }
+}
+
+/** Thinking is part of the first step's text, and no blank line in it ends that step. */
+function nextStepIn(text: string): number | null {
+  const spoken = afterThinking(text);
+  const start = spoken === null ? null : secondStepStart(spoken);
+  return start === null ? null : text.length - spoken!.length + start;
+}
+
+function childOf(parent: Chain, text: string, state: Chain['state']): Chain {
+  const step = tidy(afterThinking(text) ?? '');
+  return {
+    ...parent,
+    text: parent.text + text,
+    steps: step ? [...parent.steps, step] : parent.steps,
+    state,
+  };
+}
+
+/** Like `Promise.all`, but lets work that is already paid for arrive before it throws. */
+export async function settle<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
