@@ -6,13 +6,16 @@ import { StepvoteError } from '../errors';
 import { backend } from './backend';
 import { evaluate } from './eval';
 import { Failure, say } from './failure';
+import { label } from './label';
 import { rerank } from './rerank';
 import { serve } from './serve';
+import { train } from './train';
 
 const program = new Command('stepvote')
   .description('Rerank LLM answers by step-level reward and weighted vote.')
-  .version(version);
-for (const command of [serve, backend, rerank, evaluate]) program.addCommand(command);
+  .version(version)
+  .enablePositionalOptions();
+for (const command of [serve, backend, rerank, evaluate, label, train]) program.addCommand(command);
 
 // Exiting, unlike dying of a signal, runs the hooks that end workerd and pip.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {

@@ -19,6 +19,18 @@ export function numberIn(
   };
 }
 
+export function oneOf<T extends string>(choices: readonly T[]) {
+  return (text: string): T => {
+    const choice = choices.find((known) => known === text.trim());
+    if (choice) return choice;
+    throw new InvalidArgumentError(`Expected one of ${choices.join(', ')}.`);
+  };
+}
+
+export function listOf<T>(parse: (text: string) => T) {
+  return (text: string): T[] => text.split(',').map((item) => parse(item));
+}
+
 export const portOption = (port: number) =>
   new Option('--port <number>', 'the port to listen on; 0 picks a free one')
     .argParser(numberIn(0, 65535))
@@ -49,7 +61,7 @@ export const seedOption = () =>
     .argParser(numberIn(0, 2 ** 31 - 1))
     .default(0);
 
-export const concurrencyOption = (rows: number) =>
-  new Option('--concurrency <rows>', 'how many rows to work on at once')
+export const concurrencyOption = () =>
+  new Option('--concurrency <number>', 'how many calls to make at once')
     .argParser(numberIn(1, 256))
-    .default(rows);
+    .default(4);

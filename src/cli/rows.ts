@@ -69,3 +69,32 @@ async function* parseRows(
     throw new Failure(`${file}, line ${line}: not valid JSON (${cause})${start}.`);
   }
 }
+
+/** The first `limit` of the rows that are wanted. The rest of the file is not read. */
+export async function* firstRows<T>(
+  rows: AsyncIterable<T>,
+  limit = Infinity,
+  wanted: (row: T) => boolean = () => true,
+): AsyncGenerator<T> {
+  let taken = 0;
+  for await (const row of rows) {
+    if (!wanted(row)) continue;
+    yield row;
+    if (++taken === limit) return;
+  }
+}
+
+/** Reads the rows through once, so that a bad one is found before any slow work starts. */
+export async function countRows<T>(
+  file: string,
+  rows: AsyncIterable<T>,
+  each?: (row: T) => void,
+): Promise<number> {
+  let count = 0;
+  for await (const row of rows) {
+    each?.(row);
+    count++;
+  }
+  if (count === 0) throw new Failure(`${file} has no rows, or none that match.`);
+  return count;
+}

@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Command, Option } from '@commander-js/extra-typings';
+import type { Stepvote } from '../../client';
 import { chartOf } from '../../evaluation/chart';
+import { SEARCH_NAMES } from '../../search';
 import { withServer } from '../connect';
 import { Failure } from '../failure';
 import { Journal } from '../journal';
@@ -11,23 +13,24 @@ import {
   jsonOption,
   keyOption,
   limitOption,
+  listOf,
   modelOption,
   numberIn,
+  oneOf,
   seedOption,
   urlOption,
 } from '../options';
 import { liveScorer } from './live';
-import { measurePools, measureProbes, measureSteps } from './measure';
+import { measurePools, measureProbes, measureSteps, type Report } from './measure';
 import { describe, headlineNames } from './print';
+import { planSearches } from './searches';
 import { openSource } from './source';
 
 export const evaluate = new Command('eval')
   .description('measure accuracy on a pool file, or how well faulty steps are found in a step file')
   .argument('<file>', 'JSON Lines or a JSON array')
-  .option(
-    '--live',
-    "score with a live scorer, in place of the file's scores (implied by the next four)",
-  )
+  .optionsGroup('Live scoring (any of these turns it on):')
+  .option('--live', "score again, in place of the file's scores")
   .option('--scorer <name>', "one of the server's scorers")
   .addOption(modelOption())
   .addOption(urlOption())
@@ -35,6 +38,16 @@ export const evaluate = new Command('eval')
     '--probe',
     'corrupt a middle step of each sound solution, and see whether its score falls',
   )
+  .optionsGroup('Generating the candidates:')
+  .addOption(
+    new Option('--search <names>', `compare searches: ${SEARCH_NAMES.join(',')}`)
+      .argParser(listOf(oneOf(SEARCH_NAMES)))
+      .conflicts(['probe', 'close', 'chart']),
+  )
+  .option('--n <numbers>', 'their sizes, such as 2,4,8', listOf(numberIn(1, 64)), [8])
+  .option('--generator <name>', "one of the server's generators (default: the first)")
+  .option('--max-tokens <number>', 'the longest answer', numberIn(1, Infinity))
+  .optionsGroup('Options:')
   .addOption(keyOption())
   .addOption(formatOption())
   .option('--threshold <score>', 'a step under this is faulty', numberIn(0, 1, 'number'), 0.5)
@@ -49,12 +62,38 @@ export const evaluate = new Command('eval')
   .option('--chart <file>', 'write accuracy against N as SVG')
   .option(
     '--journal <file>',
-    'keep live scores here for later runs (default: only until this run completes)',
+    'keep live results here for later runs (default: only until this run completes)',
   )
-  .addOption(concurrencyOption(4))
+  .addOption(concurrencyOption())
   .addOption(seedOption())
   .addOption(jsonOption())
   .action(async (file, options, command) => {
+    function print(scorer: string | null, report: Report): void {
+      const title = `${basename(file)}, scores: ${scorer ?? 'none'}`;
+      console.log(
+        options.json
+          ? JSON.stringify({ scorer, ...report }, null, 2)
+          : `${title}\n${describe(report)}`,
+      );
+      if (options.chart && report.kind === 'pools')
+        writeFileSync(options.chart, chartOf(report.by_n, headlineNames(report)));
+    }
+
+    async function live(
+      measure: (client: Stepvote, journal: Journal, scorer: string) => Promise<Report>,
+    ): Promise<void> {
+      const journal = await Journal.open(options.journal ?? `${basename(file)}.eval-journal`);
+      await withServer(options, true, async (client) => {
+        const { scorers } = await client.call<{ scorers: { name: string }[] }>('GET', '/scorers');
+        const scorer = options.scorer ?? scorers[0]!.name;
+        print(scorer, await measure(client, journal, scorer));
+      });
+      if (!options.journal) journal.remove();
+    }
+
+    if (options.search)
+      return live(await planSearches(file, { ...options, search: options.search }));
+
     const source = await openSource(file, options);
     const measure = options.probe
       ? measureProbes
@@ -66,34 +105,18 @@ export const evaluate = new Command('eval')
 
     // A URL that merely sits in the environment is no request to score again.
     const urlGiven = command.getOptionValueSource('url') === 'cli';
-    const asked =
-      urlGiven || [options.live, options.probe, options.scorer, options.model].some(Boolean);
-    const live = asked || (source.kind === 'steps' && source.scored === 0);
-    if (!live && source.scored > 0 && source.scored < source.count) {
+    const asked = [urlGiven, options.live, options.probe, options.scorer, options.model].some(
+      Boolean,
+    );
+    if (asked || (source.kind === 'steps' && source.scored === 0)) {
+      return live((client, journal, scorer) =>
+        measure({ ...options, source, score: liveScorer(client, journal, { ...options, scorer }) }),
+      );
+    }
+    if (source.scored > 0 && source.scored < source.count) {
       throw new Failure(
         `Only ${source.scored} of the ${source.count} rows in ${file} have scores. Add --live to score them all.`,
       );
     }
-
-    const journal = live
-      ? await Journal.open(options.journal ?? `${basename(file)}.eval-journal`)
-      : undefined;
-    const report = journal
-      ? await withServer(options, true, async (client) => {
-          const { scorer, score } = await liveScorer(client, journal, options);
-          return { scorer, ...(await measure({ ...options, source, score })) };
-        })
-      : {
-          scorer: source.scored > 0 ? 'recorded' : null,
-          ...(await measure({ ...options, source })),
-        };
-
-    console.log(
-      options.json
-        ? JSON.stringify(report, null, 2)
-        : `${basename(file)}, scores: ${report.scorer ?? 'none'}\n${describe(report)}`,
-    );
-    if (options.chart && report.kind === 'pools')
-      writeFileSync(options.chart, chartOf(report.by_n, headlineNames(report)));
-    if (!options.journal) journal?.remove();
+    print(source.scored > 0 ? 'recorded' : null, await measure({ ...options, source }));
   });

@@ -5,19 +5,18 @@ import { Failure } from '../failure';
 import type { Journal } from '../journal';
 
 /** Rows wait for one another at the scorer, and nobody is waiting for a chat reply. */
-const TIMEOUT_MS = 290_000;
+export const TIMEOUT_MS = 290_000;
 
 /** Each candidate's step scores. `name` is the row's, for messages. */
 export type ScoreLive = (name: string, request: RerankRequest) => Promise<number[][]>;
 
-export async function liveScorer(
+export function liveScorer(
   client: Stepvote,
   journal: Journal,
-  options: { scorer?: string; model?: string; format?: string },
-) {
-  const { scorers } = await client.call<{ scorers: { name: string }[] }>('GET', '/scorers');
-  const scorer = options.scorer ?? scorers[0]!.name;
-  const score: ScoreLive = (name, request) => {
+  options: { scorer: string; model?: string; format?: string },
+): ScoreLive {
+  const { scorer } = options;
+  return (name, request) => {
     const candidates = request.candidates.map((candidate) =>
       typeof candidate === 'string'
         ? candidate
@@ -36,7 +35,6 @@ export async function liveScorer(
       scoresIn(await patiently(name, () => client.rerank(body))),
     );
   };
-  return { scorer, score };
 }
 
 /** Waits out a rate limit. Any other failure ends the run, which the same command resumes. */

@@ -7,6 +7,7 @@ import { seeded } from '../../random';
 import { Failure } from '../failure';
 import { mapWithProgress } from '../progress';
 import type { ScoreLive } from './live';
+import type { SearchReport } from './searches';
 import type { PoolRow, Row, Source, StepRow } from './source';
 
 export interface Run {
@@ -30,7 +31,8 @@ export interface Disagreement {
 export type Report =
   | ({ kind: 'pools'; disagreements: Disagreement[] } & PoolReport)
   | ({ kind: 'steps' } & StepReport)
-  | ({ kind: 'probe' } & ProbeReport);
+  | ({ kind: 'probe' } & ProbeReport)
+  | SearchReport;
 
 function eachRow<T>(
   { source, score, concurrency }: Run,

@@ -5,20 +5,28 @@ import type { StepReport } from '../../evaluation/steps';
 import { nameOf } from '../../evaluation/strategies';
 import { oneLine, table } from '../terminal';
 import type { Disagreement, Report } from './measure';
+import type { SearchReport } from './searches';
 
 const fixed = (value: number, digits: number) =>
   Number.isNaN(value) ? '-' : value.toFixed(digits);
-export const percent = (share: number) => fixed(share * 100, 1);
+const percent = (share: number) => fixed(share * 100, 1);
 const signed = (share: number) => `${share < 0 ? '' : '+'}${percent(share)}`;
 
 export function describe(report: Report): string {
-  const sections =
-    report.kind === 'pools'
-      ? describePools(report)
-      : report.kind === 'steps'
-        ? describeSteps(report)
-        : describeProbes(report);
-  return sections.filter(Boolean).join('\n\n');
+  return sectionsOf(report).filter(Boolean).join('\n\n');
+}
+
+function sectionsOf(report: Report): (string | false)[] {
+  switch (report.kind) {
+    case 'pools':
+      return describePools(report);
+    case 'steps':
+      return describeSteps(report);
+    case 'probe':
+      return describeProbes(report);
+    case 'searches':
+      return describeSearches(report);
+  }
 }
 
 /** The strategies worth a column or a line: each aggregator once, with the default reducer. */
@@ -123,5 +131,20 @@ function describeProbes({ solutions, corrupted_step, last_step }: ProbeReport): 
       row('that step', corrupted_step),
       row('the last step', last_step),
     ]),
+  ];
+}
+
+function describeSearches({ generator, questions, searches }: SearchReport): string[] {
+  const rows = searches.map(({ search, n, accuracy, unfinished, ...tokens }) => [
+    search,
+    String(n),
+    ...[accuracy, unfinished].map(percent),
+    ...[tokens.completion_tokens, tokens.prompt_tokens, tokens.scorer_tokens].map((count) =>
+      count.toFixed(0),
+    ),
+  ]);
+  return [
+    `${questions} questions, answered by ${oneLine(generator)}. Tokens are means for one question.`,
+    table([['Search', 'N', 'Accuracy', 'Unfinished', 'Tokens written', 'Read', 'Scored'], ...rows]),
   ];
 }

@@ -3,8 +3,8 @@ import { StepvoteError } from '../../errors';
 import { gradeByGold, isCloseVote } from '../../evaluation/grading';
 import { readRecord, requestOf, type PoolRecord, type StepRecord } from '../../evaluation/records';
 import { readPool, type Pool } from '../../ranking/pool';
-import { Failure } from '../failure';
-import { readRows } from '../rows';
+
+import { countRows, firstRows, readRows } from '../rows';
 
 export interface Selection {
   only?: string;
@@ -42,7 +42,7 @@ export interface Source {
 
 /** Reads the file through once, so that a bad row is found before anything is scored. */
 export async function openSource(file: string, selection: Selection): Promise<Source> {
-  const { only, close, limit = Infinity } = selection;
+  const { only, close, limit } = selection;
   let kind: Row['kind'] | undefined;
 
   function read(json: unknown, index: number): Row {
@@ -64,24 +64,15 @@ export async function openSource(file: string, selection: Selection): Promise<So
     return { kind: 'pool', name, record, pool, right: grade(record, pool, selection), recorded };
   }
 
-  async function* rows(): AsyncGenerator<Row> {
-    let taken = 0;
-    for await (const row of readRows(file, read)) {
-      const group = row.kind === 'pool' ? row.record.domain : row.record.category;
-      if ((only && group !== only) || (close && !(row.kind === 'pool' && isCloseVote(row.pool))))
-        continue;
-      yield row;
-      if (++taken === limit) return;
-    }
+  function wanted(row: Row): boolean {
+    const group = row.kind === 'pool' ? row.record.domain : row.record.category;
+    return (!only || group === only) && (!close || (row.kind === 'pool' && isCloseVote(row.pool)));
   }
 
-  let [count, scored] = [0, 0];
-  for await (const row of rows()) {
-    count++;
-    if (row.recorded) scored++;
-  }
-  if (!kind || count === 0) throw new Failure(`${file} has no rows${kind ? ' that match' : ''}.`);
-  return { kind, count, scored, rows };
+  const rows = () => firstRows(readRows(file, read), limit, wanted);
+  let scored = 0;
+  const count = await countRows(file, rows(), ({ recorded }) => (scored += recorded ? 1 : 0));
+  return { kind: kind!, count, scored, rows };
 }
 
 function grade({ gold, correct }: PoolRecord, pool: Pool, { gradeBy }: Selection): boolean[] {

@@ -1,0 +1,72 @@
+/** The official OpenAI client, the built Worker, real chat servers and the real local scorer. */
+import OpenAI from 'openai';
+import { afterAll, describe, expect, inject, test } from 'vitest';
+import { startBackend } from '../../src/cli/local/backend';
+import { SEARCH_NAMES } from '../../src/search';
+import { CLIENT_KEY, testWorker } from '../support/worker';
+
+const servers = inject('chatServers');
+const backend = await startBackend('serve', 'secret', { model: 'starter' });
+const worker = await testWorker({
+  SCORERS: {
+    starter: { kind: 'triton', url: backend.url, token: backend.token, timeout_ms: 100_000 },
+  },
+  GENERATORS: Object.fromEntries(
+    Object.entries(servers).map(([name, url]) => [name, { url, model: 'smol' }]),
+  ),
+});
+const openai = new OpenAI({ baseURL: `${worker.url}/v1`, apiKey: CLIENT_KEY, maxRetries: 0 });
+afterAll(() => Promise.all([worker.stop(), backend.stop()]));
+
+// A worked example shows so small a model what steps look like.
+const messages = [
+  { role: 'user', content: 'What is 2 + 3 + 4?' },
+  { role: 'assistant', content: '2 + 3 = 5.\n\n5 + 4 = 9.\n\nThe answer is 9.' },
+  { role: 'user', content: 'What is 1 + 6 + 2?' },
+  { role: 'assistant', content: '1 + 6 = 7.\n\n7 + 2 = 9.\n\nThe answer is 9.' },
+  { role: 'user', content: 'What is 3 + 3 + 1?' },
+];
+const request = (model, search) =>
+  ({
+    model,
+    messages,
+    temperature: 0.2,
+    seed: 1,
+    max_tokens: 120,
+    stepvote: { search, n: 2, iterations: 2 },
+  }) as any;
+
+function expectWholeAnswer({ choices: [choice], usage, stepvote }: any, search: string) {
+  expect(stepvote).toMatchObject({
+    search,
+    degraded: null,
+    stopped_by: null,
+    strategy: { scorer: 'starter' },
+  });
+  expect(choice.finish_reason).toBe('stop');
+  const { steps } = stepvote.results[0];
+  expect(steps.length).toBeGreaterThan(1);
+  expect(steps.every(({ score }) => score > 0 && score < 1)).toBe(true);
+  expect(choice.message.content.trim().split(/\s*\n\n\s*/)).toEqual(steps.map(({ text }) => text));
+  // A repeated beginning would show here, and an end that was missed in the finish reason.
+  expect(choice.message.content.match(/The answer is/g)).toHaveLength(1);
+  expect(usage.prompt_tokens).toBeGreaterThan(10 * stepvote.generator_calls);
+}
+
+describe.each(SEARCH_NAMES)('%s on llama.cpp', (search) => {
+  test('gives a whole, scored answer', async () => {
+    expectWholeAnswer(await openai.chat.completions.create(request('llama.cpp', search)), search);
+  });
+
+  test('and streams one', async () => {
+    const stream = openai.chat.completions.stream({
+      ...request('llama.cpp', search),
+      stream_options: { include_usage: true },
+    });
+    expectWholeAnswer(await stream.finalChatCompletion(), search);
+  });
+});
+
+test('Ollama continues a message too', async () => {
+  expectWholeAnswer(await openai.chat.completions.create(request('Ollama', 'beam')), 'beam');
+});
