@@ -3,6 +3,7 @@
 import math
 import time
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ def fit(run: Run, rows: dict[int, Row], folder: Folder) -> Result:
     say(str(split.rows))
 
     device = best_device()
-    say(f"Loading {start.name} on {device.type}.")
+    say(f"Loading {run.model} on {device.type}.")
     model = load_trainable(start, run, device)
     trainer = stage.trainer(model, split, arguments(run, len(split.training), device, folder.work))
     trainer.remove_callback(PrinterCallback)
@@ -60,8 +61,7 @@ def fit(run: Run, rows: dict[int, Row], folder: Folder) -> Result:
         last_loss=losses[-1],
         validation=stage.figures(trainer.evaluate()) if split.validation else None,
     )
-    save_whole(model, tokenizer, start, device, folder.work / "model")
-    folder.finish(folder.work / "model", result)
+    folder.finish(partial(save_whole, model, tokenizer, start, device), result)
     return result
 
 

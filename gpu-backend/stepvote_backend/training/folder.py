@@ -4,7 +4,7 @@ Work in progress lies in `unfinished/`, and takes its final name by a rename onc
 """
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -43,7 +43,11 @@ class Folder:
         for checkpoint in earlier:
             shutil.rmtree(checkpoint)
 
-    def finish(self, model: Path, result: Result) -> None:
+    def finish(self, save_model: Callable[[Path], None], result: Result) -> None:
+        model = self.work / "model"
+        # A kill during an earlier try leaves scraps there.
+        shutil.rmtree(model, ignore_errors=True)
+        save_model(model)
         # Nothing loads a folder without config.json, so half a model is never served.
         for file in sorted(model.iterdir(), key=lambda file: file.name == "config.json"):
             file.replace(self.path / file.name)
