@@ -15,6 +15,8 @@ from stepvote_backend.wire import Call
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CPU = Device("cpu", torch.float32, 8 * GB, pass_tokens=512, working_bytes=0, max_cache_bytes=0)
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=needs_cuda)]
 
 QUESTION = "A box holds 12 eggs. How many eggs are in 3 boxes, less 5 broken ones?"
 CANDIDATES = [

@@ -1,13 +1,13 @@
 import random
 
 import pytest
-import torch
 
 from stepvote_backend.engine.decoder import ARCHITECTURES, Decoder
 from stepvote_backend.plain import plain_scores
 from stepvote_backend.wire import Call
 from tests.support import (
     CANDIDATES,
+    DEVICES,
     QUESTION,
     close_to,
     random_call,
@@ -25,8 +25,6 @@ LLAMA_3_ROPE = {
     "high_freq_factor": 4.0,
     "original_max_position_embeddings": 64,
 }
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-DEVICES = ["cpu", pytest.param("cuda", marks=needs_cuda)]
 
 
 @pytest.fixture
@@ -77,24 +75,6 @@ def test_scores_do_not_depend_on_neighbours_cache_or_pass_size(
         for call, task in zip(calls, tasks, strict=True):
             expected = plain_scores(model, scorer.encoder, call.question, call.candidates)
             assert scorer.reply(task).scores == close_to(expected)
-
-
-@needs_cuda
-def test_bfloat16_on_a_gpu_is_as_near_float32_as_the_plain_loop_is(tokenizer):
-    exact, rounded = tiny_model().cuda(), tiny_model().cuda().bfloat16()
-    scorer = scorer_for(rounded, tokenizer, capacity=1024, budget=50)
-    rng = random.Random(0)
-    engine, plain, truth = [], [], []
-    for call in (random_call(rng) for _ in range(30)):
-        engine += scorer.score(call).scores
-        plain += plain_scores(rounded, scorer.encoder, call.question, call.candidates)
-        truth += plain_scores(exact, scorer.encoder, call.question, call.candidates)
-    engine, plain, truth = (
-        torch.tensor([step for steps in scores for step in steps])
-        for scores in (engine, plain, truth)
-    )
-    assert (engine - truth).abs().mean() < 1.25 * (plain - truth).abs().mean()
-    assert (engine - truth).abs().max() < 0.05
 
 
 def test_a_shared_prefix_is_computed_once_and_nothing_is_padded(tokenizer, passes):

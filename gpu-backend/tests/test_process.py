@@ -8,11 +8,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-import torch
 
 from tests import references
 from tests.backend import SERVERS, Client, launch, linux_only
-from tests.support import CANDIDATES, QUESTION, close_to, tiny_model
+from tests.support import CANDIDATES, QUESTION, close_to, needs_cuda, tiny_model
 
 CALL = {"question": QUESTION, "candidates": CANDIDATES}
 
@@ -50,7 +49,7 @@ def test_the_default_without_a_gpu_is_the_starter_and_it_starts_offline(server, 
     assert right > wrong
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@needs_cuda
 def test_a_gpu_is_used_when_there_is_one(tiny_folder, tokenizer):
     model = tiny_model()
     expected = [references.versaprm(model, tokenizer, QUESTION, steps) for steps in CANDIDATES]

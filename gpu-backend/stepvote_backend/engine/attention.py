@@ -19,9 +19,8 @@ _BLOCK = 128
 
 def attention_for(batch: Batch, device: torch.device, dtype: torch.dtype) -> Attention:
     """Prepares, once for all layers, a function of the queries and a layer's store."""
-    if device.type == "cuda" and dtype == torch.bfloat16:
-        return _flash(batch, device)
-    return _blocked(batch, device)
+    # Only GPUs that can run FlashAttention are given bfloat16.
+    return _flash(batch, device) if dtype == torch.bfloat16 else _blocked(batch, device)
 
 
 def _flash(batch: Batch, device: torch.device) -> Attention:

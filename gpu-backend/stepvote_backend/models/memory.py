@@ -26,7 +26,7 @@ class Device:
 
 def best_device() -> Device:
     if not torch.cuda.is_available():
-        return Device("cpu", torch.float32, psutil.virtual_memory().available, 512, GB // 4, GB)
+        return Device("cpu", torch.float32, psutil.virtual_memory().available, 512, GB, GB // 2)
     has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     dtype = torch.bfloat16 if has_bf16 else torch.float32
     return Device("cuda", dtype, torch.cuda.mem_get_info()[0], 4096, 2 * GB, 16 * GB)
