@@ -114,3 +114,14 @@ def test_a_full_queue_refuses_with_503_and_then_recovers(backend, expected):
     assert {status for status, _ in replies} <= {200, 503}
     assert any("Exceeds maximum queue size" in body.get("error", "") for _, body in replies)
     assert backend.score(CALL)["scores"] == close_to(expected, 1e-3)
+
+
+@pytest.mark.parametrize("backend", ["serve"], indirect=True)
+def test_the_embedded_server_drops_the_work_of_clients_that_left(backend):
+    bodies = [envelope(slow_call(1000, seed), timeout_ms=600_000) for seed in range(150)]
+    connections = [backend.open("POST", INFER, body) for body in bodies]
+    backend.score(CALL)
+    for connection in connections:
+        connection.close()
+    # This call is the largest, so it would wait minutes behind the others.
+    assert len(backend.score(slow_call(1500, seed=150))["scores"]) == 3
