@@ -6,28 +6,27 @@ const timeouts = {
   expect: { poll: { timeout: 20_000 } },
 };
 
+/** `npm test` runs the default project. `.ci/run` installs what these others need, and runs them too. */
+const others = {
+  browser: { include: ['test/dashboard/**/*.test.ts'] },
+  // Packing builds dist/ again, so nothing may run beside it.
+  release: { include: ['test/release/**/*.test.ts'], fileParallelism: false },
+  external: {
+    include: ['test/external/**/*.test.ts'],
+    fileParallelism: false,
+    globalSetup: 'test/external/chat-servers.ts',
+  },
+};
+
+const byDefault = {
+  include: ['test/**/*.test.ts'],
+  exclude: Object.values(others).flatMap(({ include }) => include),
+};
+
 export default defineConfig({
   test: {
-    projects: [
-      {
-        test: {
-          ...timeouts,
-          name: 'default',
-          include: ['test/**/*.test.ts'],
-          exclude: ['test/{external,dashboard}/**'],
-        },
-      },
-      // These two need programs that npm cannot install. `.ci/run` installs them.
-      { test: { ...timeouts, name: 'browser', include: ['test/dashboard/**/*.test.ts'] } },
-      {
-        test: {
-          ...timeouts,
-          name: 'external',
-          include: ['test/external/**/*.test.ts'],
-          fileParallelism: false,
-          globalSetup: 'test/external/chat-servers.ts',
-        },
-      },
-    ],
+    projects: Object.entries({ default: byDefault, ...others }).map(([name, project]) => ({
+      test: { name, ...timeouts, ...project },
+    })),
   },
 });

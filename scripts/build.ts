@@ -1,24 +1,18 @@
-/** Builds dist/: the dashboard, the Worker as wrangler would deploy it, and the CLI. */
-import { execFileSync } from 'node:child_process';
-import { build } from 'esbuild';
+/** Builds dist/: the dashboard, the Worker as wrangler would deploy it, the CLI and the libraries. */
+import { build, type BuildOptions } from 'esbuild';
+import { dependencies } from '../package.json';
+import { wrangler } from './wrangler';
 
 // First, because wrangler looks for the assets.
 await import('./build-dashboard');
+wrangler('deploy', '--dry-run', '--outdir', 'dist/worker');
 
-execFileSync(
-  process.execPath,
-  ['node_modules/wrangler/bin/wrangler.js', 'deploy', '--dry-run', '--outdir', 'dist/worker'],
-  {
-    env: { ...process.env, WRANGLER_HIDE_BANNER: 'true', WRANGLER_LOG: 'warn' },
-    stdio: 'inherit',
-  },
-);
-
-await build({
-  entryPoints: { cli: 'src/cli/main.ts' },
+// The LaTeX parser is bundled, because its package asks for a newer Node than the parser needs.
+const common: BuildOptions = {
   outdir: 'dist',
   bundle: true,
   format: 'esm',
-  platform: 'node',
-  packages: 'external',
-});
+  external: Object.keys(dependencies),
+};
+await build({ ...common, entryPoints: { cli: 'src/cli/main.ts' }, platform: 'node' });
+await build({ ...common, entryPoints: { client: 'src/client/index.ts', app: 'src/index.ts' } });

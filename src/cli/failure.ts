@@ -1,3 +1,6 @@
+import { ApiError } from '../client';
+import { StepvoteError } from '../errors';
+
 /** A failure that the user can mend. It is shown as its message, with no stack. */
 export class Failure extends Error {
   override readonly name = 'Failure';
@@ -6,4 +9,16 @@ export class Failure extends Error {
 /** Progress goes to stderr, which leaves stdout to results. */
 export function say(message: string): void {
   console.error(message);
+}
+
+/** Runs a command line. Only a fault of our own gets a stack. */
+export async function runCommand(command: { parseAsync(): Promise<unknown> }): Promise<void> {
+  try {
+    await command.parseAsync();
+  } catch (error) {
+    const ours = [Failure, StepvoteError, ApiError].some((kind) => error instanceof kind);
+    if (!(error instanceof Error && (ours || 'syscall' in error))) throw error;
+    say(`stepvote: ${error.message}`);
+    process.exit(1);
+  }
 }

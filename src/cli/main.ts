@@ -1,11 +1,10 @@
 import { constants } from 'node:os';
 import { Command } from '@commander-js/extra-typings';
 import { version } from '../../package.json';
-import { ApiError } from '../client';
-import { StepvoteError } from '../errors';
+
 import { backend } from './backend';
 import { evaluate } from './eval';
-import { Failure, say } from './failure';
+import { runCommand } from './failure';
 import { label } from './label';
 import { rerank } from './rerank';
 import { serve } from './serve';
@@ -22,17 +21,4 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
   process.on(signal, () => process.exit(128 + constants.signals[signal]));
 }
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  const fromSystem = error instanceof Error && 'syscall' in error;
-  if (!(
-    fromSystem ||
-    error instanceof Failure ||
-    error instanceof StepvoteError ||
-    error instanceof ApiError
-  ))
-    throw error;
-  say(`stepvote: ${error.message}`);
-  process.exit(1);
-}
+await runCommand(program);

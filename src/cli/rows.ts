@@ -48,7 +48,7 @@ async function* parseRows(
     return made;
   }
 
-  const decoder = new TextDecoder('utf-8', { fatal: true });
+  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: false });
   try {
     for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
       for (const part of decoder.decode(chunk, { stream: true }).split(/(?<=\n)/)) {

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 
 export interface Seen {
+  method: string;
   path: string;
   headers: IncomingMessage['headers'];
   body: any;
@@ -20,9 +21,10 @@ export async function fakeUpstream(handler: Handler) {
     upstream.mostAtOnce = Math.max(upstream.mostAtOnce, ++open);
     const raw = await text(request).catch(() => '');
     const call = {
+      method: request.method!,
       path: request.url!,
       headers: request.headers,
-      body: raw && JSON.parse(raw),
+      body: raw.startsWith('{') ? JSON.parse(raw) : raw,
       closed: false,
     };
     response.on('close', () => {

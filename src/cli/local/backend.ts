@@ -12,6 +12,8 @@ export interface Backend extends z.infer<typeof Ready> {
   /** Resolves when the process has ended, for whatever reason. */
   ended: Promise<unknown>;
   stop(): Promise<void>;
+  /** Ends it as a crash would. */
+  kill(): void;
 }
 
 export interface BackendOptions {
@@ -58,6 +60,7 @@ export async function startBackend(
     ...Ready.parse(JSON.parse(line)),
     token,
     ended,
+    kill: () => child.kill('SIGKILL'),
     async stop() {
       child.stdin!.end();
       await ended;

@@ -3,6 +3,8 @@ import { spawn, spawnSync, type ChildProcess, type StdioOptions } from 'node:chi
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import envPaths from 'env-paths';
 import { Failure, say } from '../failure';
 import { packaged } from '../paths';
 
@@ -11,10 +13,12 @@ const PURPOSES = ['serve', 'triton', 'train', 'dev'] as const;
 
 export type Purpose = (typeof PURPOSES)[number];
 
-const WINDOWS = process.platform === 'win32';
-const VENV = packaged('gpu-backend', '.venv');
-const STAMP = packaged('gpu-backend', '.venv', 'installed-lock');
-const PYTHON = packaged('gpu-backend', '.venv', WINDOWS ? 'Scripts/python.exe' : 'bin/python');
+/** An installed package's folder may be read-only, and npm empties it without asking. */
+const VENV = packaged().includes('node_modules')
+  ? join(envPaths('stepvote', { suffix: '' }).cache, 'python')
+  : packaged('gpu-backend', '.venv');
+const STAMP = join(VENV, 'installed-lock');
+const PYTHON = join(VENV, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
 
 /** Makes the environment, unless it already serves `purpose`. */
 export async function preparePython(purpose: Purpose): Promise<void> {

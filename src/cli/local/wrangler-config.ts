@@ -5,10 +5,13 @@ import * as z from 'zod';
 import { packaged } from '../paths';
 
 const WranglerConfig = z.object({
+  name: z.string(),
   compatibility_date: z.string(),
   compatibility_flags: z.array(z.string()),
   assets: z.object({ directory: z.string() }),
-  d1_databases: z.array(z.object({ binding: z.string(), preview_database_id: z.string() })),
+  d1_databases: z.array(
+    z.object({ binding: z.string(), database_name: z.string(), preview_database_id: z.string() }),
+  ),
   queues: z.object({
     producers: z.array(z.object({ binding: z.string(), queue: z.string() })),
     consumers: z.array(
@@ -29,9 +32,13 @@ const WranglerConfig = z.object({
   ),
 });
 
+export function readWranglerConfig(file: string): z.infer<typeof WranglerConfig> {
+  return WranglerConfig.parse(parse(readFileSync(file, 'utf8')));
+}
+
 /** Leaves out Workers AI, which needs a Cloudflare account. */
 export function wranglerOptions() {
-  const config = WranglerConfig.parse(parse(readFileSync(packaged('wrangler.toml'), 'utf8')));
+  const config = readWranglerConfig(packaged('wrangler.toml'));
   return {
     compatibilityDate: config.compatibility_date,
     compatibilityFlags: config.compatibility_flags,

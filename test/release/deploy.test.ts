@@ -1,0 +1,130 @@
+/** The real wrangler against a stand-in for Cloudflare's API. It has never run against Cloudflare. */
+import { execFile } from 'node:child_process';
+import { copyFileSync, readFileSync, symlinkSync } from 'node:fs';
+import { parseEnv, promisify } from 'node:util';
+import { afterAll, expect, test } from 'vitest';
+import { packaged } from '../../src/cli/paths';
+import { workspace } from '../support/cli';
+import { fakeUpstream } from '../support/upstream';
+
+const account = {
+  databases: [],
+  queues: [],
+  migrations: [],
+  secrets: {},
+  events: [],
+  secretsFail: false,
+};
+const ok = (result: unknown) => ({ success: true, errors: [], messages: [], result });
+const fail = (code: number, status = 404) =>
+  Response.json(
+    { success: false, errors: [{ code, message: 'no' }], messages: [], result: null },
+    { status },
+  );
+
+const cloudflare = await fakeUpstream(({ method, path, body }) => {
+  const { pathname, searchParams } = new URL(path, 'http://api');
+  const route = `${method} ${pathname.replace('/accounts/acme', '')}`;
+  const deployed = account.events.includes('upload');
+  switch (route) {
+    case 'GET /d1/database':
+      return ok(account.databases);
+    case 'POST /d1/database':
+      account.databases.push({ name: body.name, uuid: 'id-1' });
+      return ok(account.databases.at(-1));
+    case 'POST /d1/database/id-1/query': {
+      const applied = /INSERT INTO \S+ \(name\)\s+values \('(.*)'\)/i.exec(body.sql)?.[1];
+      if (applied) account.events.push(`migration ${account.migrations.push({ name: applied })}`);
+      return ok([
+        {
+          success: true,
+          meta: {},
+          results: /^SELECT/.test(body.sql.trim()) ? account.migrations : [],
+        },
+      ]);
+    }
+    case 'GET /queues':
+      return ok(
+        Number(searchParams.get('page') ?? 1) > 1
+          ? []
+          : account.queues.filter(({ queue_name }) =>
+              searchParams.getAll('name').includes(queue_name),
+            ),
+      );
+    case 'POST /queues':
+      account.queues.push({ ...body, queue_id: body.queue_name, producers: [], consumers: [] });
+      return ok(account.queues.at(-1));
+    case 'GET /workers/scripts/stepvote/secrets':
+      if (account.secretsFail) return fail(10000, 403);
+      return deployed ? ok(Object.keys(account.secrets).map((name) => ({ name }))) : fail(10007);
+    case 'GET /workers/scripts/stepvote/deployments':
+      return ok({ deployments: [] });
+    case 'GET /workers/services/stepvote':
+      return fail(10090);
+    case 'POST /workers/scripts/stepvote/assets-upload-session':
+      return ok({ jwt: 'jwt', buckets: [] });
+    case 'PUT /workers/scripts/stepvote': {
+      const { bindings, keep_bindings } = JSON.parse(/name="metadata"\s+(.*)/.exec(body)[1]);
+      if (!keep_bindings?.includes('secret_text')) account.secrets = {};
+      for (const { type, name, text } of bindings)
+        if (type === 'secret_text') account.secrets[name] = text;
+      account.events.push('upload');
+      return ok({ id: 'stepvote', deployment_id: '0'.repeat(32) });
+    }
+    default:
+      return ok({ subdomain: 'acme', enabled: true });
+  }
+});
+
+const home = workspace();
+for (const name of ['src', 'dist', 'migrations', 'node_modules'])
+  symlinkSync(packaged(name), `${home.cwd}/${name}`);
+copyFileSync(packaged('wrangler.toml'), `${home.cwd}/wrangler.toml`);
+afterAll(() => Promise.all([home.remove(), cloudflare.stop()]));
+
+const signedIn = { CLOUDFLARE_API_TOKEN: 'token', CLOUDFLARE_ACCOUNT_ID: 'acme' };
+const deploy = (env: object, ...args: string[]) =>
+  promisify(execFile)(packaged('node_modules/.bin/tsx'), [packaged('scripts/deploy.ts'), ...args], {
+    cwd: home.cwd,
+    env: {
+      PATH: process.env.PATH,
+      HOME: home.cwd,
+      CLOUDFLARE_API_BASE_URL: cloudflare.url,
+      ...env,
+    },
+  });
+
+test('a dry run shows the plan, with no account and no call', async () => {
+  expect((await deploy({}, '--dry-run')).stdout).toMatch(
+    /^1\. Create the D1[^]*Workers AI[^]*Nothing was changed/,
+  );
+  await expect(deploy({ SCORERS: '{"a":{}}' }, '--dry-run')).rejects.toThrow('SCORERS.a.kind');
+  expect(cloudflare.calls).toEqual([]);
+});
+
+test('it provisions, migrates before the upload, and can be repeated without changing a key', async () => {
+  await deploy(signedIn);
+  const keys = parseEnv(readFileSync(`${home.cwd}/.deploy.vars`, 'utf8'));
+  expect(Object.keys(keys).sort()).toEqual(['ADMIN_KEY', 'API_KEYS', 'LOG_SECRET']);
+  const migrations = account.migrations.map((_, index) => `migration ${index + 1}`);
+  expect([migrations.length > 1, account.events, account.secrets]).toEqual([
+    true,
+    [...migrations, 'upload'],
+    keys,
+  ]);
+
+  const SCORERS = '{"gpu":{"kind":"triton","url":"https://gpu.example.com"}}';
+  home.write('.deploy.vars', '');
+  await deploy({ ...signedIn, SCORERS });
+  expect([account.events, account.secrets]).toEqual([
+    [...migrations, 'upload', 'upload'],
+    { ...keys, SCORERS },
+  ]);
+  expect([account.databases.length, account.queues.length]).toEqual([1, 2]);
+  expect(
+    readFileSync(`${home.cwd}/wrangler.toml`, 'utf8').match(/^database_id = "id-1"$/gm),
+  ).toHaveLength(1);
+
+  account.secretsFail = true;
+  await expect(deploy(signedIn)).rejects.toThrow("Could not list the Worker's secrets");
+}, 400_000);

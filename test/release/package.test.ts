@@ -1,0 +1,121 @@
+/** The packed package, installed outside the checkout. */
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
+import { Miniflare } from 'miniflare';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { packaged } from '../../src/cli/paths';
+import { workspace } from '../support/cli';
+import { fakeUpstream, healthyTriton } from '../support/upstream';
+
+const home = workspace();
+const gpu = await fakeUpstream(healthyTriton);
+afterAll(() => Promise.all([home.remove(), gpu.stop()]));
+
+const run = async (command: string, ...args: string[]) =>
+  (await promisify(execFile)(command, args, { cwd: home.cwd })).stdout;
+const variables = {
+  SCORERS: JSON.stringify({ gpu: { kind: 'triton', url: gpu.url } }),
+  ADMIN_KEY: 'key',
+  LOG_SECRET: 'x'.repeat(16),
+};
+
+beforeAll(async () => {
+  home.write('package.json', '{ "type": "module" }');
+  const tarball = (await run('npm', 'pack', packaged(), '--silent')).trim().split('\n').at(-1);
+  await run('npm', 'install', '--no-audit', '--prefer-offline', `./${tarball}`);
+}, 600_000);
+
+test('it holds the back end, and no secret, environment or test', async () => {
+  const files = await run(
+    'find',
+    'node_modules/stepvote',
+    '-type',
+    'f',
+    '-not',
+    '-path',
+    '*/stepvote/node_modules/*',
+  );
+  expect(files).toMatch(/requirements\/serve\.txt/);
+  expect(files).toMatch(/model_repository\/prm\/config\.pbtxt/);
+  expect(files).not.toMatch(/\.vars|\.venv|__pycache__|\/tests?\//);
+});
+
+test('npx stepvote serve answers the typed client, which compiles under Node resolution', async () => {
+  const server = spawn('npx', ['stepvote', 'serve', '--port', '0'], {
+    cwd: home.cwd,
+    env: { ...process.env, ...variables },
+    detached: true,
+  });
+  let url;
+  for await (const line of createInterface(server.stdout))
+    if ((url = /ready at (\S+)\./.exec(line)?.[1])) break;
+  home.write(
+    'use.ts',
+    `import { ApiError, Stepvote } from 'stepvote/client';
+     const stepvote = new Stepvote({ url: '${url}', key: 'key' });
+     const { id, answer } = await stepvote.rerank({ question: 'Q?', candidates: ['The answer is 4.'] });
+     const { correct } = await stepvote.feedback({ id, gold: 4 });
+     // @ts-expect-error There is no such reducer.
+     const error = await stepvote.rerank({ question: 'Q?', candidates: ['A.'], reducer: 'max' }).catch((thrown: unknown) => thrown);
+     console.log(answer, correct, error instanceof ApiError && error.details.path, (await fetch('${url}/')).status);`,
+  );
+  try {
+    await run(
+      packaged('node_modules/.bin/tsc'),
+      'use.ts',
+      '--strict',
+      '--skipLibCheck',
+      '--module',
+      'nodenext',
+      '--target',
+      'es2022',
+    );
+    expect(await run(process.execPath, 'use.js')).toBe('4 true reducer 200\n');
+  } finally {
+    process.kill(-server.pid, 'SIGINT');
+    await once(server, 'exit');
+  }
+});
+
+test("the app can be mounted in another Worker, and leaves that Worker's routes alone", async () => {
+  const contents = `import { Hono } from 'hono';
+    import { app, queue, scheduled } from 'stepvote';
+    const own = new Hono().route('/stepvote', app).get('/stepvote/own', (c) => c.text('own'));
+    export default { fetch: own.fetch, queue, scheduled };`;
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: home.cwd },
+    bundle: true,
+    format: 'esm',
+    write: false,
+  });
+  const modules = [{ type: 'ESModule', path: 'own.js', contents: outputFiles[0].text }];
+  const worker = new Miniflare({
+    modules,
+    cf: false,
+    compatibilityDate: '2026-04-26',
+    bindings: variables,
+    d1Databases: ['DB'],
+    queueProducers: ['LOG_QUEUE'],
+    handleStructuredLogs: () => undefined,
+  });
+  const post = async (body: object) =>
+    (
+      await worker.dispatchFetch('http://own/stepvote/rerank', {
+        method: 'POST',
+        headers: { authorization: 'Bearer key' },
+        body: JSON.stringify(body),
+      })
+    ).json();
+  try {
+    expect(await post({ question: 'Q?', candidates: ['The answer is 4.'] })).toMatchObject({
+      answer: '4',
+    });
+    expect(await post({})).toMatchObject({ error: { path: 'candidates' } });
+    expect(await (await worker.dispatchFetch('http://own/stepvote/own')).text()).toBe('own');
+  } finally {
+    await worker.dispose();
+  }
+});
