@@ -3,13 +3,14 @@
  * Usage: npx tsx scripts/bench-lazy.ts FILE...
  */
 import { basename } from 'node:path';
-import { openSource, type PoolRow } from '../src/cli/eval/source';
+import type { PoolRow } from '../src/cli/eval/source';
 import { table } from '../src/cli/terminal';
 import { requestOf } from '../src/evaluation/records';
 import { AGGREGATOR_NAMES, type Aggregator } from '../src/ranking/aggregators';
 import { toReply } from '../src/ranking/reply';
 import { rerank } from '../src/ranking/rerank';
 import type { Scorer } from '../src/scorers/scorer';
+import { readPools } from './support';
 
 async function replay(
   { record, pool, recorded }: PoolRow,
@@ -41,13 +42,13 @@ async function replay(
 
 const rows = [['File and aggregator', 'Full', 'Lazy', 'Ratio', 'No call', 'Calls each', 'Changed']];
 for (const file of process.argv.slice(2)) {
-  const source = await openSource(file, { gradeBy: 'gold' });
+  const pools = await readPools(file);
   for (const aggregator of AGGREGATOR_NAMES.filter((name) => name !== 'majority')) {
     const sums = { full: 0, lazy: 0, free: 0, calls: 0, changed: 0 };
-    for await (const row of source.rows()) {
+    for (const row of pools) {
       const [full, lazy] = [
-        await replay(row as PoolRow, aggregator, 'full'),
-        await replay(row as PoolRow, aggregator, 'lazy'),
+        await replay(row, aggregator, 'full'),
+        await replay(row, aggregator, 'lazy'),
       ];
       sums.full += full.usage.scored_candidates;
       sums.lazy += lazy.usage.scored_candidates;
@@ -59,8 +60,8 @@ for (const file of process.argv.slice(2)) {
     }
     const { full, lazy, free, calls, changed } = sums;
     const perRow = [
-      `${Math.round((free / source.count) * 100)}%`,
-      (calls / source.count).toFixed(2),
+      `${Math.round((free / pools.length) * 100)}%`,
+      (calls / pools.length).toFixed(2),
     ];
     rows.push([
       `${basename(file)} ${aggregator}`,

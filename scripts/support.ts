@@ -1,0 +1,51 @@
+/** What the benchmarks share: the built Worker on loopback, and a way to time things. */
+import { once } from 'node:events';
+import { Agent, request, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { openSource, type PoolRow } from '../src/cli/eval/source';
+import { newSecret } from '../src/cli/local/secrets';
+import { startWorker, type WorkerSetup } from '../src/cli/local/worker';
+import { Stepvote } from '../src/client';
+
+export const KEY = newSecret();
+
+export async function benchWorker({ variables, ...setup }: Partial<WorkerSetup> = {}) {
+  const worker = await startWorker({
+    ...setup,
+    variables: { ADMIN_KEY: KEY, LOG_SECRET: newSecret(), ...variables },
+  });
+  const d1 = (await worker.miniflare.getD1Database('DB')) as D1Database;
+  return { ...worker, d1, client: new Stepvote({ url: worker.url, key: KEY }) };
+}
+
+export async function readPools(file: string | undefined): Promise<PoolRow[]> {
+  if (!file) throw new Error('Give a pool file.');
+  const rows: PoolRow[] = [];
+  for await (const row of (await openSource(file, { gradeBy: 'gold' })).rows())
+    rows.push(row as PoolRow);
+  return rows;
+}
+
+const agent = new Agent({ keepAlive: true });
+
+/** Lighter than `fetch`, whose own cost would blur a comparison. */
+export async function post(url: string, body: string): Promise<{ status: number; body: string }> {
+  const sent = request(url, {
+    method: 'POST',
+    agent,
+    headers: { authorization: `Bearer ${KEY}` },
+  }).end(body);
+  const [response] = (await once(sent, 'response')) as [IncomingMessage];
+  return { status: response.statusCode!, body: await text(response) };
+}
+
+/** In milliseconds. */
+export async function time(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+export function quantile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1]!;
+}
