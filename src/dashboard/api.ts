@@ -1,0 +1,74 @@
+/** How pages call the API. */
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import type { Stepvote } from '../client';
+
+export type Call = Stepvote['call'];
+
+export const Api = createContext<Call>(() => Promise.reject(new Error('No key has been given.')));
+
+export interface Query<T> {
+  data?: T;
+  error?: Error;
+  loading: boolean;
+  reload: () => void;
+}
+
+/** GETs `path`. The old reply stays while the same path is read again, so the page holds still. */
+export function useQuery<T>(path: string): Query<T> {
+  const call = useContext(Api);
+  const [attempt, setAttempt] = useState(0);
+  const [last, setLast] = useState<{ path: string; attempt: number; data?: T; error?: Error }>();
+
+  useEffect(() => {
+    const request = new AbortController();
+    const { signal } = request;
+    const settle = (outcome: { data: T } | { error: Error }) => {
+      if (!signal.aborted) setLast({ path, attempt, ...outcome });
+    };
+    call<T>('GET', path, undefined, { signal, timeoutMs: 30_000 }).then(
+      (data) => {
+        settle({ data });
+      },
+      (error: unknown) => {
+        settle({ error: error as Error });
+      },
+    );
+    return () => {
+      request.abort();
+    };
+  }, [call, path, attempt]);
+
+  const known = last?.path === path ? last : undefined;
+  const loading = known?.attempt !== attempt;
+  const reload = () => {
+    setAttempt(attempt + 1);
+  };
+  return { data: known?.data, error: loading ? undefined : known.error, loading, reload };
+}
+
+export interface Action {
+  busy: boolean;
+  error?: Error;
+  /** Does nothing while an earlier run is under way. */
+  run: (work: (call: Call) => Promise<void>) => void;
+}
+
+/** Something that the user sets off. */
+export function useAction(): Action {
+  const call = useContext(Api);
+  const [state, setState] = useState<Omit<Action, 'run'>>({ busy: false });
+  const run: Action['run'] = (work) => {
+    if (state.busy) return;
+    setState({ busy: true });
+    work(call).then(
+      () => {
+        setState({ busy: false });
+      },
+      (error: unknown) => {
+        setState({ busy: false, error: error as Error });
+      },
+    );
+  };
+  return { ...state, run };
+}

@@ -1,0 +1,76 @@
+import type { Results } from '../../api/results';
+import { sum } from '../../numbers';
+import { compact, count, decimal, duration, percent } from '../format';
+import { Strategy } from '../ranking/strategy';
+import { differenceColumns } from '../ui/interval';
+import { Section } from '../ui/page';
+import { Empty } from '../ui/states';
+import { figure, Table } from '../ui/table';
+
+type Arm = Results['arms'][number];
+type Compared = Arm['diverged'] & { name: string };
+
+export function Comparisons({ results: { experiment, arms } }: { results: Results }) {
+  const table = (label: string, rows: Compared[]) => (
+    <Table<Compared>
+      label={label}
+      rows={rows}
+      columns={[
+        { title: 'Arm', cell: ({ name }) => name },
+        figure('Requests', ({ requests }) => count(requests)),
+        figure('Units', ({ units }) => count(units)),
+        figure(`Mean ${experiment.metric}`, ({ mean }) => percent(mean)),
+        ...differenceColumns('Difference', rows, ({ difference }) => difference),
+      ]}
+    />
+  );
+  const diverged = arms.map((arm) => ({ name: arm.name, ...arm.diverged }));
+  return (
+    <>
+      <Section
+        title="All requests"
+        lead={`Differences are in points from ${arms[0]!.name}. The intervals hold however often you look. A unit is a user, else a request.`}
+      >
+        {table('Differences on all requests', arms)}
+      </Section>
+      <Section
+        title="Where the arms disagree"
+        lead="Only the requests on which the arms would have served different candidates. A difference shows here much sooner."
+      >
+        {diverged.some(({ requests }) => requests > 0) ? (
+          table('Differences where the arms disagree', diverged)
+        ) : (
+          <Empty title="No such requests">
+            <p>They are known only where the arms share a scorer and score in full.</p>
+          </Empty>
+        )}
+      </Section>
+    </>
+  );
+}
+
+export function Arms({ results: { experiment, arms } }: { results: Results }) {
+  const total = sum(experiment.arms.map(({ weight }) => weight));
+  const rows = arms.map((arm, index) => ({ ...experiment.arms[index]!, ...arm }));
+  return (
+    <Section title="Arms">
+      <Table<(typeof rows)[number]>
+        label="Figures by arm"
+        rows={rows}
+        columns={[
+          { title: 'Arm', cell: ({ name }) => name },
+          { title: 'Strategy', cell: ({ strategy }) => <Strategy of={strategy} /> },
+          figure('Split', ({ weight }) => percent(weight / total)),
+          figure('Feedback', ({ feedback_rate }) => percent(feedback_rate)),
+          figure('Accuracy', ({ accuracy }) => percent(accuracy)),
+          figure('Reward', ({ mean_reward }) => decimal(mean_reward)),
+          figure('Degraded', ({ degraded_share }) => percent(degraded_share)),
+          figure('Failed', ({ failed_share }) => percent(failed_share)),
+          figure('p50', ({ latency_ms }) => duration(latency_ms.p50)),
+          figure('p95', ({ latency_ms }) => duration(latency_ms.p95)),
+          figure('Tokens', ({ scorer_tokens }) => compact(scorer_tokens)),
+        ]}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,46 @@
+/** Figures as the pages show them. An unknown one is a dash, never a zero. */
+
+export const NONE = '–';
+
+const orNone =
+  (format: (value: number) => string) =>
+  (value: number | null | undefined): string =>
+    value == null ? NONE : format(value);
+
+const numbers = (options: Intl.NumberFormatOptions) => {
+  const format = new Intl.NumberFormat('en', options);
+  return (value: number) => format.format(value).replace('-', '−');
+};
+
+const oneDecimal = { minimumFractionDigits: 1, maximumFractionDigits: 1 };
+const signed = numbers({ ...oneDecimal, signDisplay: 'exceptZero' });
+const threeDigits = numbers({ maximumSignificantDigits: 3 });
+
+export const count = orNone(numbers({ maximumFractionDigits: 0 }));
+export const compact = orNone(numbers({ notation: 'compact' }));
+export const percent = orNone(numbers({ ...oneDecimal, style: 'percent' }));
+export const decimal = orNone(numbers({ minimumFractionDigits: 2, maximumFractionDigits: 2 }));
+
+/** A difference between two shares, in percentage points. */
+export const points = orNone((value) => signed(value * 100));
+
+export const duration = orNone((ms) =>
+  ms < 1000 ? `${count(ms)} ms` : `${threeDigits(ms / 1000)} s`,
+);
+
+/** In powers of a thousand, as D1's limits are. */
+export const bytes = orNone((size) =>
+  size < 1e9 ? `${threeDigits(size / 1e6)} MB` : `${threeDigits(size / 1e9)} GB`,
+);
+
+export const time = orNone((ms) =>
+  new Date(ms).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' }),
+);
+
+export function plural(amount: number, noun: string): string {
+  return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function yesNo(value: boolean | null): string | null {
+  return value === null ? null : value ? 'Yes' : 'No';
+}

@@ -1,0 +1,37 @@
+import { StrategyFields, useScorerNames } from '../ranking/strategy';
+import { binder, Input, TextArea } from '../ui/fields';
+import { ListEditor } from '../ui/list-editor';
+import type { Draft } from './draft';
+
+const FORMATS = { answer_format: ['math', 'text', 'exact', 'none'] };
+
+export function Editor({ draft, onChange }: { draft: Draft; onChange: (draft: Draft) => void }) {
+  const bind = binder(draft, onChange);
+  const scorers = useScorerNames();
+  return (
+    <>
+      <TextArea label="Question" {...bind('question')} />
+      <details>
+        <summary>Multiple choice</summary>
+        <TextArea label="Options" hint="One a line. They become A, B, …" {...bind('options')} />
+      </details>
+      <ListEditor noun="Candidate" blank="" least={1} {...bind('candidates')}>
+        {(candidate) => <TextArea {...candidate} />}
+      </ListEditor>
+      <div class="fields">
+        <StrategyFields scorers={scorers} more={FORMATS} {...bind('strategy')} />
+        <Input label="Domain" maxLength={64} {...bind('domain')} />
+      </div>
+      <label class="check">
+        <input
+          type="checkbox"
+          checked={draft.store}
+          onChange={({ currentTarget }) => {
+            bind('store').onChange(currentTarget.checked);
+          }}
+        />
+        Keep the text in the log
+      </label>
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import { useState } from 'preact/hooks';
+import type { Replay } from '../../api/replay';
+import { useQuery } from '../api';
+import { Form, Input } from '../ui/fields';
+import { Page } from '../ui/page';
+import { Empty, Loaded } from '../ui/states';
+import { ScorerReplay } from './scorer';
+
+export function ReplayPage() {
+  const [typed, setTyped] = useState('');
+  const [domain, setDomain] = useState('');
+  const query = useQuery<Replay>(
+    `/analytics/replay${domain && `?${new URLSearchParams({ domain }).toString()}`}`,
+  );
+  const apply = () => {
+    setDomain(typed.trim());
+    query.reload();
+  };
+  return (
+    <Page
+      title="Replay"
+      lead="Every way of voting, run again on the newest requests that have a gold answer."
+      actions={
+        <Form class="row" onSubmit={apply}>
+          <Input label="Domain" placeholder="All" value={typed} onChange={setTyped} />
+          <button aria-disabled={query.loading}>Replay</button>
+        </Form>
+      }
+    >
+      <Loaded query={query}>
+        {({ scorers }) =>
+          scorers.length > 0 ? (
+            scorers.map((replay) => <ScorerReplay replay={replay} />)
+          ) : (
+            <Empty title={domain ? `Nothing to replay in ${domain}` : 'Nothing to replay yet'}>
+              <p>
+                Send the right answer to <code>POST /feedback</code> as <code>gold</code>, for
+                requests that were scored in full.
+              </p>
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,53 @@
+import katex from 'katex';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { segmentsOf, type Segment } from './segments';
+
+/** A few short macros can expand to millions of symbols, even within KaTeX's own limit. */
+const DEFINES_MACRO = /\\(?:[egx]?def|(?:future)?let|(?:new|renew|provide)command)(?![a-z])/i;
+
+/** Untrusted text, with its maths rendered. Nothing in it is ever read as HTML. */
+export function RichText({ children }: { children: string }) {
+  const parts = useMemo(
+    () =>
+      segmentsOf(children).map((segment) => {
+        if (segment.kind === 'text') return segment.body;
+        return segment.kind === 'code' ? <code>{segment.source}</code> : <Formula {...segment} />;
+      }),
+    [children],
+  );
+  return <span class="rich">{parts}</span>;
+}
+
+/** The API gives an answer without delimiters, so a command or a power is the sign of LaTeX. */
+export function Answer({ children }: { children: string }) {
+  const isBareLatex = /^[^$]{1,500}$/.test(children) && /\\[a-z]|\^/i.test(children);
+  return isBareLatex ? (
+    <Formula kind="inline" source={children} body={children} />
+  ) : (
+    <RichText>{children}</RichText>
+  );
+}
+
+function Formula({ kind, source, body }: Segment) {
+  const holder = useRef<HTMLSpanElement>(null);
+  useLayoutEffect(() => {
+    if (DEFINES_MACRO.test(body) || !typeset(body, holder.current!, kind === 'display'))
+      holder.current!.textContent = source;
+  }, [kind, source, body]);
+  return <span ref={holder} class={`formula ${kind}`} />;
+}
+
+function typeset(latex: string, into: HTMLElement, displayMode: boolean): boolean {
+  try {
+    katex.render(latex, into, {
+      displayMode,
+      trust: false,
+      strict: 'ignore',
+      maxExpand: 1000,
+      maxSize: 10,
+    });
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,69 @@
+import type { Summary } from '../../api/summary';
+import { useQuery } from '../api';
+import { compact, count, decimal, duration, percent } from '../format';
+import { Select } from '../ui/fields';
+import { Section } from '../ui/page';
+import { Loaded } from '../ui/states';
+import { figure, Table, type Column } from '../ui/table';
+import { periodName } from './timeline';
+
+type Row = Summary['rows'][number];
+
+const DIMENSIONS: Record<Summary['by'], string> = {
+  domain: 'Domain',
+  scorer: 'Scorer',
+  aggregator: 'Aggregator',
+  arm: 'Arm',
+  key: 'Key',
+  time: 'Time',
+};
+
+const FIGURES: Column<Row>[] = [
+  figure('Requests', (row) => count(row.requests)),
+  figure('p50', (row) => duration(row.latency_ms.p50)),
+  figure('p95', (row) => duration(row.latency_ms.p95)),
+  figure('p99', (row) => duration(row.latency_ms.p99)),
+  figure('Degraded', (row) => percent(row.degraded_share)),
+  figure('Failed', (row) => percent(row.failed_share)),
+  figure('Overruled', (row) => percent(row.overruled.share)),
+  figure('Accuracy', (row) => percent(row.accuracy)),
+  figure('Reward', (row) => decimal(row.mean_reward)),
+  figure('Tokens', (row) => compact(row.scorer_tokens)),
+];
+
+interface Props {
+  since: string;
+  by: string;
+  onChange: (by: string) => void;
+}
+
+export function Breakdown({ since, by, onChange }: Props) {
+  const query = useQuery<Summary>(`/analytics/summary?since=${since}&by=${by}`);
+  return (
+    <Section
+      title="Breakdown"
+      actions={
+        <Select label="By" choices={Object.entries(DIMENSIONS)} value={by} onChange={onChange} />
+      }
+    >
+      <Loaded query={query}>{(summary) => <Rows {...summary} />}</Loaded>
+    </Section>
+  );
+}
+
+function Rows({ by, grain, rows, truncated }: Summary) {
+  const nameOf = ({ value }: Row) => {
+    if (value === null) return <span class="muted">None</span>;
+    return by === 'time' ? periodName(value, grain) : value;
+  };
+  return (
+    <>
+      <Table
+        label={`Traffic by ${by}`}
+        columns={[{ title: DIMENSIONS[by], cell: nameOf }, ...FIGURES]}
+        rows={rows}
+      />
+      {truncated && <small>Only the busiest {count(rows.length)} are shown.</small>}
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+/** What a page shows when it has no data to show: empty, loading or failed. */
+import type { ComponentChildren } from 'preact';
+import type { Query } from '../api';
+import { Note } from './note';
+
+export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      {children}
+    </div>
+  );
+}
+
+export function Loading({ children = 'Loading…' }: { children?: string }) {
+  return (
+    <div class="empty loading" role="status">
+      {children}
+    </div>
+  );
+}
+
+export function Failure({ error, onRetry }: { error?: Error; onRetry?: () => void }) {
+  if (!error) return null;
+  return (
+    <Note tone="bad">
+      <div class="row spread">
+        <span>{error.message}</span>
+        {onRetry && <button onClick={onRetry}>Try again</button>}
+      </div>
+    </Note>
+  );
+}
+
+interface Props<T> {
+  query: Query<T>;
+  children: (data: T) => ComponentChildren;
+}
+
+export function Loaded<T>({ query, children }: Props<T>) {
+  if (query.error) return <Failure error={query.error} onRetry={query.reload} />;
+  return query.data === undefined ? <Loading /> : <>{children(query.data)}</>;
+}
+
+export function Refresh({ query }: { query: Pick<Query<unknown>, 'loading' | 'reload'> }) {
+  return (
+    <button aria-disabled={query.loading} onClick={query.reload}>
+      Refresh
+    </button>
+  );
+}
