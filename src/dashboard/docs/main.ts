@@ -5,5 +5,16 @@ const follow = () => document.documentElement.classList.toggle('dark-mode', dark
 dark.addEventListener('change', follow);
 follow();
 
-// The validator would send the document's address to swagger.io.
-SwaggerUI({ url: '/openapi.json', dom_id: '#reference', validatorUrl: null });
+SwaggerUI({
+  url: '/openapi.json',
+  dom_id: '#reference',
+  // The validator would send the document's address to swagger.io.
+  validatorUrl: null,
+  // Swagger UI leaves its title outside every landmark, and skips heading levels.
+  onComplete() {
+    const title = document.querySelector('.information-container');
+    title?.setAttribute('role', 'region');
+    title?.setAttribute('aria-label', 'About this API');
+    document.querySelector('.models h4')?.setAttribute('aria-level', '2');
+  },
+});

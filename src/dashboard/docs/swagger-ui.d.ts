@@ -3,5 +3,6 @@ declare module 'swagger-ui-dist/swagger-ui-es-bundle.js' {
     url: string;
     dom_id: string;
     validatorUrl: null;
+    onComplete: () => void;
   }): unknown;
 }

@@ -17,10 +17,10 @@ export function Comparisons({ results: { experiment, arms } }: { results: Result
       rows={rows}
       columns={[
         { title: 'Arm', cell: ({ name }) => name },
-        figure('Requests', ({ requests }) => count(requests)),
-        figure('Units', ({ units }) => count(units)),
         figure(`Mean ${experiment.metric}`, ({ mean }) => percent(mean)),
         ...differenceColumns('Difference', rows, ({ difference }) => difference),
+        figure('Requests', ({ requests }) => count(requests)),
+        figure('Units', ({ units }) => count(units)),
       ]}
     />
   );
@@ -35,7 +35,7 @@ export function Comparisons({ results: { experiment, arms } }: { results: Result
       </Section>
       <Section
         title="Where the arms disagree"
-        lead="Only the requests on which the arms would have served different candidates. A difference shows here much sooner."
+        lead="Only the requests on which the arms would have served different candidates. A difference shows here sooner."
       >
         {diverged.some(({ requests }) => requests > 0) ? (
           table('Differences where the arms disagree', diverged)

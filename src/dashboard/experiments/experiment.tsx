@@ -53,11 +53,14 @@ function Report({ results }: { results: Results }) {
       </div>
       <Comparisons results={results} />
       <Arms results={results} />
-      <Section title="Left out" lead="Requests that would have joined, but are in no arm.">
+      <Section
+        title="Left out"
+        lead="Requests in no arm, because they set a field that the arms vary or could not be assigned."
+      >
         <Facts
           of={{
-            'Set a varied field themselves': count(left_out.overridden),
-            'Came while D1 was down': count(left_out.unavailable),
+            'Chose for themselves': count(left_out.overridden),
+            'D1 was down': count(left_out.unavailable),
           }}
         />
       </Section>

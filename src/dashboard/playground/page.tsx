@@ -46,7 +46,7 @@ export function Playground({ hidden }: { hidden: boolean }) {
         <section class="stack output" aria-label="Result" ref={output}>
           {busy && <Loading>Scoring the steps…</Loading>}
           <Failure error={error} />
-          {shown && !busy && !error && <Result reply={shown.reply} />}
+          {shown && !busy && !error && <Result question={shown.of.question} reply={shown.reply} />}
         </section>
       </div>
     </Page>

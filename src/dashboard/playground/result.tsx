@@ -2,7 +2,7 @@ import type { RerankReply } from '../../client';
 import { decimal, percent, plural } from '../format';
 import { Candidates } from '../ranking/candidate';
 import { Strategy } from '../ranking/strategy';
-import { Answer } from '../text/rich-text';
+import { Answer, RichText } from '../text/rich-text';
 import { Meter } from '../ui/facts';
 import { Note } from '../ui/note';
 import { figure, Table, type Column } from '../ui/table';
@@ -22,7 +22,7 @@ const GROUP_COLUMNS: Column<RerankReply['groups'][number]>[] = [
   },
 ];
 
-export function Result({ reply }: { reply: RerankReply }) {
+export function Result({ question, reply }: { question: string; reply: RerankReply }) {
   const { id, answer, winner, groups, degraded, warnings, experiment, usage } = reply;
   const ranked = reply.results.map((result) => ({
     ...result,
@@ -35,6 +35,9 @@ export function Result({ reply }: { reply: RerankReply }) {
   return (
     <>
       <div class="verdict" role="status">
+        <p>
+          <RichText>{question}</RichText>
+        </p>
         <h2>
           {answer === null ? (
             `Candidate ${winner} wins`
@@ -59,6 +62,8 @@ export function Result({ reply }: { reply: RerankReply }) {
       {groups.length > 0 && <Table label="Groups" columns={GROUP_COLUMNS} rows={groups} />}
       <Candidates ranked={ranked} winner={winner} />
       <small>
+        {reply.strategy.scorer === 'starter' &&
+          'The starter is no PRM: it only notices slips in easy arithmetic. '}
         {plural(usage.scorer_calls, 'scorer call')}, {plural(usage.scorer_tokens, 'token')}.{' '}
         {experiment && `In arm ${experiment.arm} of ${experiment.name}. `}
         <a href={`#/requests/${id}`}>See it in the log</a>

@@ -35,6 +35,9 @@ export function Candidates({ ranked, winner }: { ranked: Ranked[]; winner: numbe
           startsOpen={place < OPEN_AT_FIRST}
         />
       ))}
+      <small>
+        A step under {SOUND} is faulty (red), and one under {SURE} is doubtful (amber).
+      </small>
     </div>
   );
 }
@@ -54,8 +57,9 @@ function Candidate(props: Ranked & { won: boolean; startsOpen: boolean }) {
     >
       <summary>
         <strong>Candidate {index}</strong>
-        <span class="muted answer">{answer}</span>
-        {won && <span class="tag accent">Winner</span>}
+        <span class="muted answer">
+          {answer} {won && <span class="tag accent">Winner</span>}
+        </span>
         <span class="total">{score === null ? 'Not scored' : `Score ${scoreText(score)}`}</span>
       </summary>
       {open && steps.length === 0 && <p class="muted">No steps to show.</p>}

@@ -46,7 +46,9 @@ function Strategies({ scorer, strategies }: Scorer) {
         ...differenceColumns(
           'Gain',
           strategies,
-          ({ gain }) => gain && { estimate: gain.mean, interval: gain.interval },
+          // A bootstrap of a few requests that agree looks certain, where McNemar's test does not.
+          ({ gain }) =>
+            gain && { estimate: gain.mean, interval: gain.interval, unproven: gain.p >= 0.05 },
         ),
         figure('Won', ({ gain }) => count(gain?.wins)),
         figure('Lost', ({ gain }) => count(gain?.losses)),

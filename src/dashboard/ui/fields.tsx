@@ -1,4 +1,4 @@
-import type { ComponentChildren, InputHTMLAttributes } from 'preact';
+import { h, type ComponentChildren, type InputHTMLAttributes } from 'preact';
 import { useId } from 'preact/hooks';
 
 interface Control {
@@ -48,12 +48,13 @@ function Field({
 type Limits = Pick<
   InputHTMLAttributes,
   'required' | 'placeholder' | 'min' | 'max' | 'step' | 'maxLength'
-> & { type?: 'password' | 'number' };
+> & { type?: 'number' | 'password' };
 
-export function Input({ label, hint, value, onChange, type, ...limits }: Control & Limits) {
+/** Without JSX, whose types want to know an input's `type` beforehand. */
+export function Input({ label, hint, value, onChange, ...limits }: Control & Limits) {
   return (
     <Field {...{ label, hint, value, onChange }}>
-      {(attributes) => <input {...attributes} {...limits} type={type} autocomplete="off" />}
+      {(attributes) => h('input', { ...attributes, ...limits, autocomplete: 'off' })}
     </Field>
   );
 }

@@ -2,11 +2,14 @@ import type { Difference } from '../../experiments/intervals';
 import { points } from '../format';
 import { figure, type Column } from './table';
 
+/** `unproven` keeps an interval grey though it excludes zero. */
+type Drawn = (Difference & { unproven?: boolean }) | null;
+
 /** A difference in figures, and drawn on a scale that all the rows share. */
 export function differenceColumns<T>(
   title: string,
   rows: T[],
-  differenceOf: (row: T) => Difference | null,
+  differenceOf: (row: T) => Drawn,
 ): Column<T>[] {
   const bounds = rows.flatMap((row) => differenceOf(row)?.interval ?? []);
   const reach = Math.max(0.01, ...bounds.map(Math.abs));
@@ -20,11 +23,12 @@ export function differenceColumns<T>(
   ];
 }
 
-function Interval({ difference, reach }: { difference: Difference | null; reach: number }) {
+function Interval({ difference, reach }: { difference: Drawn; reach: number }) {
   const x = (value: number) => `${50 + (value / reach) * 47}%`;
   const [low, high] = difference?.interval ?? [0, 0];
+  const tone = difference?.unproven || (low <= 0 && high >= 0) ? 'plain' : low > 0 ? 'good' : 'bad';
   return (
-    <div class={`interval ${low > 0 ? 'good' : high < 0 ? 'bad' : 'plain'}`}>
+    <div class={`interval ${tone}`}>
       <svg aria-hidden="true">
         <line class="zero" x1="50%" x2="50%" y1="0" y2="100%" />
         {difference && (
