@@ -1,0 +1,150 @@
+import { beforeEach, describe, expect, test } from 'vitest';
+import { says } from '../support/ranking';
+import { failWith } from '../support/upstream';
+import { ADMIN_KEY, CLIENT_KEY } from '../support/worker';
+import { axeViolations, PHONE, press, rowsOf, sidewaysOverflow, textOf } from './browser';
+import { HOSTILE, SPLIT, startStack } from './stack';
+
+const { gpu, open } = await startStack();
+beforeEach(() => gpu.reset());
+
+const result = (page) => page.getByRole('region', { name: 'Result' });
+const candidate = (page, index) => result(page).getByRole('group', { name: `Candidate ${index}` });
+
+/** Opens the playground, and types three candidates over the example's four. */
+async function playgroundWith(candidates, options = {}) {
+  const page = await open('/', options);
+  await rowsOf(page, 'Groups');
+  await press(page, 'Remove Candidate 3');
+  for (const [index, text] of candidates.entries())
+    await page.getByRole('textbox', { name: `Candidate ${index}` }).fill(text);
+  return page;
+}
+
+describe('keys', () => {
+  test('a key in the link signs in, leaves the address, and lasts until signing out', async () => {
+    const page = await open(`/#key=${ADMIN_KEY}`, { key: '' });
+    await rowsOf(page, 'Groups');
+    expect(page.url()).not.toContain(ADMIN_KEY);
+    await page.reload();
+    await press(page, 'Sign out');
+    await page.getByLabel('API key').waitFor();
+    expect(await page.evaluate('sessionStorage.length + localStorage.length')).toBe(0);
+  });
+
+  test('a wrong key is named as such, and one pasted with spaces works', async () => {
+    const page = await open('/#/requests', { key: '' });
+    for (const wrong of ['not-the-key', 'ключ']) {
+      await page.getByLabel('API key').fill(wrong);
+      await page.keyboard.press('Enter');
+      await textOf(page.getByRole('alert')).toBe('This server does not know that key.');
+    }
+    expect(await axeViolations(page)).toEqual([]);
+    await page.getByLabel('API key').fill(` ${ADMIN_KEY} `);
+    await page.keyboard.press('Enter');
+    await page.getByRole('table', { name: 'Requests' }).or(page.getByText('No requests')).waitFor();
+  });
+
+  test('a client key opens the playground only', async () => {
+    const page = await open('/', { key: CLIENT_KEY });
+    for (const name of ['Traffic', 'Experiments', 'Replay', 'Requests']) {
+      await page.getByRole('link', { name }).click();
+      await textOf(page.getByRole('heading', { level: 1 })).toBe('This page needs the admin key');
+    }
+    await page.getByRole('link', { name: 'Playground' }).click();
+    expect(await rowsOf(page, 'Groups')).toHaveLength(2);
+  });
+});
+
+test('it opens on an example that the scorer really scores, with its maths rendered', async () => {
+  const page = await open('/');
+  expect(await rowsOf(page, 'Groups')).toMatchObject([
+    { 0: '20', 1: '0, 2', 2: '1.80' },
+    { 0: '35', 1: '1, 3', 2: '1.80' },
+  ]);
+  expect(gpu.calls).toHaveLength(1);
+  expect(await candidate(page, 0).locator('.katex').count()).toBe(3);
+});
+
+test('edited candidates show their groups, winner, step scores and first error', async () => {
+  const page = await playgroundWith([says(1, 0.9, 0.499, 0.1), says(1, 0.2), says(2, 0.8)]);
+  await page.keyboard.press('Control+Enter');
+  await textOf(result(page).getByRole('heading')).toBe('Answer 2');
+  expect(await rowsOf(page, 'Groups')).toEqual([
+    ['2', '2', '0.80', '72.7%'],
+    ['1', '0, 1', '0.30', '27.3%'],
+  ]);
+  await textOf(candidate(page, 2)).toContain('Winner Score 0.80');
+  await textOf(candidate(page, 0)).toContain(
+    '0.90 Working {0.9}. 0.49 Working {0.499}. First error 0.10 Working {0.1}. 1.00',
+  );
+
+  await page.getByLabel('Aggregator').selectOption('majority');
+  await press(page, 'Rerank');
+  await textOf(result(page).getByRole('heading')).toBe('Answer 1');
+
+  await page.getByRole('link', { name: 'See it in the log' }).click();
+  await page.getByText('The log has no text').waitFor();
+  await page.goBack();
+  expect(await page.getByRole('textbox', { name: 'Candidate 1' }).inputValue()).toBe(says(1, 0.2));
+});
+
+test('options make it multiple choice, and the keyboard alone can add them', async () => {
+  const page = await playgroundWith([says('blue', 0.9), says('A', 0.2), says('B', 0.9)]);
+  await page.getByLabel('Question').focus();
+  for (const key of ['Tab', 'Enter', 'Tab']) await page.keyboard.press(key);
+  await page.keyboard.type('red\n\nblue\n');
+  await page.keyboard.press('Control+Enter');
+  await textOf(result(page)).toMatch(/Answer B .*answer format choice/);
+});
+
+test("a generative scorer's analysis of the first error is open", async () => {
+  const page = await playgroundWith(SPLIT);
+  await page.getByLabel('Scorer').selectOption('r-prm');
+  await press(page, 'Rerank');
+  await textOf(candidate(page, 0)).toContain(`${HOSTILE} First error`);
+  await candidate(page, 2).getByText('Analysis').first().press('Enter');
+  await textOf(candidate(page, 2)).toContain('Sound.');
+  expect(await axeViolations(page)).toEqual([]);
+});
+
+test('text stays text, and no formula can link, load, hang or cover the page', async () => {
+  const bomb = String.raw`$\def\a{\a\a}\a$`;
+  const page = await playgroundWith(
+    [
+      `${HOSTILE} costs $5 and $7.\n${'w'.repeat(300)}\nThe answer is 1.`,
+      String.raw`$\href{/health}{x} \includegraphics{/icon.svg} \htmlClass{bar}{y} \vec{v} \pmb{x}$`,
+      `${bomb} and $\\frac{1$\n$\\rule{9999em}{9999em}\\kern9999em x$`,
+    ],
+    PHONE,
+  );
+  await press(page, 'Rerank');
+  await textOf(candidate(page, 0)).toContain(`${HOSTILE} costs $5 and $7.`);
+  await textOf(candidate(page, 2)).toContain(`${bomb} and $\\frac{1$`);
+  expect(await page.locator('.candidate :is(a, b, img, .bar)').count()).toBe(0);
+  expect((await candidate(page, 2).boundingBox()).height).toBeLessThan(500);
+  expect(await sidewaysOverflow(page)).toBe(0);
+});
+
+test('a refused request says why and keeps what was typed', async () => {
+  const page = await playgroundWith(SPLIT);
+  await page.getByLabel('Question').fill(' ');
+  await press(page, 'Rerank');
+  await textOf(page.getByRole('alert')).toBe('question: the question is missing or blank');
+  expect(await page.getByRole('textbox', { name: 'Candidate 2' }).inputValue()).toBe(SPLIT[2]);
+});
+
+test('warnings, a slow scorer and a failed one are all shown', async () => {
+  const page = await playgroundWith([says(1, 0.1), says(1, 0.1), says(2, 0.3)]);
+  await press(page, 'Rerank');
+  await textOf(result(page)).toContain('Warning No candidate scores 0.5');
+
+  let fail;
+  const failing = new Promise((resolve) => (fail = resolve));
+  gpu.handler = () => failing.then(() => failWith(400, 'broken'));
+  await press(page, 'Rerank');
+  await textOf(result(page)).toBe('Scoring the steps…');
+  fail();
+  await textOf(page.getByRole('alert')).toMatch(/^Degraded .*gpu/);
+  await textOf(candidate(page, 0)).toContain('Winner Not scored');
+});

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { segmentsOf } from '../../src/dashboard/text/segments';
+
+const mathsIn = (text) =>
+  segmentsOf(text)
+    .filter(({ kind }) => kind === 'inline' || kind === 'display')
+    .map(({ kind, body }) => `${kind} ${body}`);
+
+test.each([
+  ['So $x^2$ and \\(y\\).', ['inline x^2', 'inline y']],
+  ['$$a\n+ b$$ then \\[c\\]', ['display a\n+ b', 'display c']],
+  ['\\begin{align*}a&=1\\end{align*}', ['display \\begin{align*}a&=1\\end{align*}']],
+  ['It costs $\\$5 + \\$7$.', ['inline \\$5 + \\$7']],
+  ['It costs $5, so $x = 5$.', ['inline x = 5']],
+])('maths is found in %j', (text, found) => {
+  expect(mathsIn(text)).toEqual(found);
+});
+
+test.each([
+  'It costs $5 and $7.',
+  'From $5-$7, or $5/$7, to US$9.',
+  'Pay 5$ or 7$ now.',
+  'Pay \\$5 or 7\\$.',
+  'Run `echo $A$B`.',
+  '```sh\necho $$ $$\n```',
+  'An open \\( and $$ stay.',
+])('%j has no maths, and loses nothing', (text) => {
+  expect(mathsIn(text)).toEqual([]);
+  expect(
+    segmentsOf(text)
+      .map(({ source }) => source)
+      .join(''),
+  ).toBe(text);
+});

@@ -1,0 +1,56 @@
+/** The built Worker with stand-in scorers, a browser, and traffic to look at. */
+import { afterAll } from 'vitest';
+import { inBatches, range } from '../../src/numbers';
+import { choice, completion, LINE, nowStep } from '../support/chat';
+import { says } from '../support/ranking';
+import { fakeUpstream, markedScore, tritonInput, tritonReply } from '../support/upstream';
+import { testWorker, type TestWorker } from '../support/worker';
+import { browserFor } from './browser';
+
+export const HOSTILE = `<img src=x onerror="document.title='owned'"><b>bold</b>`;
+
+export async function startStack() {
+  // The example's LaTeX has numbers in braces too, which the stand-in must not take for scores.
+  const gpu = await fakeUpstream((call) =>
+    tritonReply({
+      scores: tritonInput(call).candidates.map((steps) =>
+        steps.map((step) => Math.min(1, markedScore(step))),
+      ),
+      tokens: 100,
+    }),
+  );
+  const chat = await fakeUpstream(({ body }) => {
+    const yes = markedScore(nowStep(body));
+    const verdict =
+      yes >= 0.5 ? `Sound.\n${LINE} Yes` : `A slip: $1 \\ne 2$. ${HOSTILE}\n${LINE} No`;
+    return completion(choice(verdict, yes));
+  });
+  const worker = await testWorker({
+    SCORERS: {
+      gpu: { kind: 'triton', url: gpu.url },
+      'r-prm': { kind: 'generative', url: chat.url, model: 'm', samples: 1 },
+    },
+  });
+  afterAll(() => Promise.all([worker.stop(), gpu.stop(), chat.stop()]));
+  return { worker, gpu, open: await browserFor(worker) };
+}
+
+/** The majority says 1, and the weighted vote 2. */
+export const SPLIT = [says(1, 0.1), says(1, 0.2), says(2, 0.9)];
+
+export const ARMS = [
+  { name: 'count', strategy: { aggregator: 'majority' } },
+  { name: 'weigh', strategy: { aggregator: 'wmv' } },
+];
+
+/** Requests on which the weighted vote is right and the majority wrong. */
+export async function sendGraded(worker: TestWorker, amount: number, fields: object) {
+  for (const batch of inBatches(range(amount), 20)) {
+    await Promise.all(
+      batch.map(async () => {
+        const { body } = await worker.rerank({ question: 'Q?', candidates: SPLIT, ...fields });
+        await worker.send('POST', '/feedback', { id: body.id, gold: 2 });
+      }),
+    );
+  }
+}
