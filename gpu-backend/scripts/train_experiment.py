@@ -64,7 +64,9 @@ def main() -> None:
     report("length", work, "length.jsonl")
     for name in [*MODELS, "starter"]:
         model = name if name == "starter" else work / name
-        report(name, work, "test.jsonl", f"--model={model}", "--probe", f"--journal={name}.journal")
+        live = ["test.jsonl", f"--model={model}", f"--journal={name}.journal"]
+        report(name, work, *live)
+        report(name, work, *live, "--probe")
 
 
 def split(file: Path, category: str) -> tuple[list[Any], list[Any]]:
