@@ -3,6 +3,7 @@ import { withoutFences, withShortFencesInline } from './finding/code';
 import { concludedAnswer } from './finding/conclusion';
 import { statedExactly } from './finding/exact';
 import { bareReply, lastStated } from './finding/stated';
+import { visible } from './finding/visible';
 import { mathKey } from './keys/math';
 import { otherFormKey } from './keys/shorthand';
 import { textKey } from './keys/text';
@@ -24,8 +25,8 @@ const SEARCHED = 100_000;
  * capital letter. A reply that is nothing but a number, a formula or an option states it too.
  */
 export function statedAnswer(text: string, { format, options = [] }: Reading): string | null {
-  const prose = withoutFences(text.slice(-SEARCHED));
-  if (format === 'exact') return text.length > SEARCHED ? null : statedExactly(prose);
+  if (format === 'exact') return text.length > SEARCHED ? null : statedExactly(withoutFences(text));
+  const prose = withoutFences(visible(text.slice(-SEARCHED)));
   return format === 'choice' ? statedChoice(prose, options) : lastStated(prose);
 }
 
@@ -38,14 +39,14 @@ export function findAnswer(text: string, reading: Reading): string | null {
   if (stated !== null) return stated;
   if (reading.format === 'exact') return text.trim() || null;
 
-  const prose = withShortFencesInline(text.slice(-SEARCHED));
+  const prose = withShortFencesInline(visible(text.slice(-SEARCHED)));
   if (reading.format === 'choice') return concludedChoice(prose, reading.options ?? []);
   return lastStated(prose) ?? concludedAnswer(prose) ?? bareReply(prose);
 }
 
 /** A bare answer, such as a gold one, in the form that `findAnswer` returns. */
 export function readAnswer(answer: string, { format, options = [] }: Reading): string | null {
-  const text = answer.trim();
+  const text = (format === 'exact' ? answer : visible(answer)).trim();
   if (!text) return null;
   return format === 'choice'
     ? (readChoice(text, options) ?? statedAnswer(text, { format, options }))

@@ -5,7 +5,10 @@ import { readQuestion } from '../ranking/question';
 import { Answer, MAX_STEPS, RerankRequest, Score, type Message } from '../ranking/request';
 import { listOf, validate } from '../validation';
 
-const Name = z.union([z.string(), z.number()]).transform(String).nullish();
+const Name = z
+  .union([z.string(), z.number()])
+  .transform((name) => String(name).normalize('NFKC').trim())
+  .nullish();
 const Gold = Answer.transform(String);
 const { question, messages, options, answer_format, candidates } = RerankRequest.shape;
 

@@ -9,7 +9,7 @@ export const MAX_TIMEOUT_MS = 3_600_000;
 
 export const Score = z.number().min(0).max(1);
 export const LogitBias = z.number().min(0.01).max(0.99);
-export const Label = z.string().min(1).max(64);
+export const Label = z.string().trim().normalize('NFKC').min(1).max(64);
 
 export const Answer = z
   .union([z.string(), z.number()], 'expected a string or a number')
@@ -86,7 +86,7 @@ export const RerankRequest = z
       .describe('How answers are compared. `none` is an open-ended pool. Default: `auto`.'),
     ...StrategyFields.shape,
     top_n: z.int().min(1).nullish().describe('How many results to return. Default: all.'),
-    domain: Label.nullish().describe('A label of your own, kept in the log as it is.'),
+    domain: Label.nullish().describe('A label of your own, kept in the log in the clear.'),
     user: z
       .string()
       .min(1)

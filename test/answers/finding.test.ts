@@ -21,6 +21,9 @@ describe('a stated answer is found', () => {
     [r`The maximum is \boxed{5} and the minimum is \boxed{1}.`, '5; 1'],
     ['(a) $\\boxed{3}$\n\n(b) $\\boxed{5}$', '3; 5'],
     [r`\boxed{2/4} = \boxed{1/2}`, '1/2'],
+    // As pasted from a page or a terminal
+    ['The\u00a0answer\u00a0is\u202f1.5.', '1.5'],
+    ['\u001b[32mThe answer\u200b is 7.\u001b[0m\0', '7'],
     // Corrections
     [r`\boxed{4}, or rather \boxed{5}.`, '5'],
     [r`So \boxed{x=3} and therefore the area is \boxed{9}.`, '9'],

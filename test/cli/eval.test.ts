@@ -74,7 +74,8 @@ describe('a pool file', () => {
 
   test("can be graded by the file's own verdicts, and narrowed", async () => {
     expect(accuracyOf(await report(rows, '--grade-by', 'correct'), 'wmv')).toBe(0.5);
-    expect(await report(rows, '--only', 'law')).toMatchObject({ questions: 1, first: 1 });
+    const typed = [...rows, { ...rows[1], domain: ' LAW ' }];
+    expect(await report(typed, '--only', 'law')).toMatchObject({ questions: 2, first: 1 });
     expect(await report(rows, '--close')).toMatchObject({ questions: 1, first: 0 });
   });
 
@@ -100,6 +101,14 @@ describe('a pool file', () => {
       const result = await report([row]);
       expect([accuracyOf(result, 'majority'), accuracyOf(result, 'wmv')]).toEqual([0, 1]);
     }
+  });
+
+  test('may be an export in which some rows still lack feedback', async () => {
+    const { stdout, stderr } = await run([...rows, { ...rows[0], gold: null, correct: null }]);
+    expect([stdout, stderr]).toEqual([
+      expect.stringContaining('2 questions'),
+      expect.stringContaining('Leaving out 1 '),
+    ]);
   });
 
   test('with a bad row is refused before anything is scored', async () => {

@@ -4,6 +4,7 @@ import { gradeByGold, isCloseVote } from '../../evaluation/grading';
 import { readRecord, requestOf, type PoolRecord, type StepRecord } from '../../evaluation/records';
 import { readPool, type Pool } from '../../ranking/pool';
 
+import { say } from '../failure';
 import { countRows, firstRows, readRows } from '../rows';
 
 export interface Selection {
@@ -45,6 +46,13 @@ export async function openSource(file: string, selection: Selection): Promise<So
   const { only, close, limit } = selection;
   let kind: Row['kind'] | undefined;
 
+  // "Law" and "law" are one domain.
+  const spellings = new Map(only ? [[only.toLowerCase(), only]] : []);
+  function asFirstSpelt(name: string): string {
+    if (!spellings.has(name.toLowerCase())) spellings.set(name.toLowerCase(), name);
+    return spellings.get(name.toLowerCase())!;
+  }
+
   function read(json: unknown, index: number): Row {
     const record = readRecord(json);
     kind ??= record.kind;
@@ -53,6 +61,8 @@ export async function openSource(file: string, selection: Selection): Promise<So
         'invalid_request',
         'pools and step-labelled solutions cannot share a file',
       );
+    if (record.kind === 'pool') record.domain &&= asFirstSpelt(record.domain);
+    else record.category &&= asFirstSpelt(record.category);
     const name = record.id ?? `row ${index + 1}`;
     if (record.kind === 'steps')
       return { kind: 'steps', name, record, recorded: record.step_scores ?? null };
@@ -61,10 +71,22 @@ export async function openSource(file: string, selection: Selection): Promise<So
       ({ ownScore, ownStepScores }) => ownStepScores ?? (ownScore === null ? [] : [ownScore]),
     );
     const recorded = record.recorded ?? (pool.supplied ? own : null);
-    return { kind: 'pool', name, record, pool, right: grade(record, pool, selection), recorded };
+    return {
+      kind: 'pool',
+      name,
+      record,
+      pool,
+      right: isUngraded(record) ? [] : grade(record, pool, selection),
+      recorded,
+    };
   }
 
+  let ungraded = 0;
   function wanted(row: Row): boolean {
+    if (row.kind === 'pool' && isUngraded(row.record)) {
+      ungraded++;
+      return false;
+    }
     const group = row.kind === 'pool' ? row.record.domain : row.record.category;
     return (!only || group === only) && (!close || (row.kind === 'pool' && isCloseVote(row.pool)));
   }
@@ -72,7 +94,13 @@ export async function openSource(file: string, selection: Selection): Promise<So
   const rows = () => firstRows(readRows(file, read), limit, wanted);
   let scored = 0;
   const count = await countRows(file, rows(), ({ recorded }) => (scored += recorded ? 1 : 0));
+  if (ungraded > 0) say(`Leaving out ${ungraded} rows whose gold is null.`);
   return { kind: kind!, count, scored, rows };
+}
+
+/** As an export's rows are until their feedback comes. */
+function isUngraded({ gold, correct }: PoolRecord): boolean {
+  return gold === null && !correct;
 }
 
 function grade({ gold, correct }: PoolRecord, pool: Pool, { gradeBy }: Selection): boolean[] {
