@@ -8,7 +8,7 @@ const LINGER_MS = 500;
 
 /** Reads the body as JSON whatever its content type, since `curl -d` calls it a form. */
 export async function readBody<T extends z.ZodType>(c: Context, schema: T): Promise<z.output<T>> {
-  const chunks: Uint8Array[] = [];
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
   const declaredTooLarge = Number(c.req.header('content-length')) > MAX_BODY_BYTES;
   if (
     declaredTooLarge ||
@@ -32,10 +32,10 @@ export async function discardBody({ req }: Context): Promise<void> {
 async function readUpTo(
   limit: number,
   { body }: Request,
-  take: (chunk: Uint8Array) => void,
+  take: (chunk: Uint8Array<ArrayBuffer>) => void,
 ): Promise<boolean> {
   let size = 0;
-  for await (const chunk of (body as ReadableStream<Uint8Array> | null)?.values({
+  for await (const chunk of (body as ReadableStream<Uint8Array<ArrayBuffer>> | null)?.values({
     preventCancel: true,
   }) ?? []) {
     size += chunk.length;

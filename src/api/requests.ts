@@ -11,7 +11,7 @@ const Outcome = createSelectSchema(requests, { gold_groups: z.array(z.int()).nul
   .omit({ candidate_groups: true, candidate_scores: true, answers: true, options: true })
   .meta({ id: 'Outcome' });
 
-export type Outcome = z.infer<typeof Outcome>;
+export type Outcome = Awaited<ReturnType<typeof listRequests>>[number];
 
 const LoggedRequest = z
   .object({
@@ -24,6 +24,7 @@ const LoggedRequest = z
         complete: z.boolean(),
         score: z.number().nullable(),
         step_scores: z.array(z.number()),
+        steps: z.array(z.string()).optional().describe('Where the text was kept.'),
       }),
     ),
     text: z

@@ -1,6 +1,7 @@
 /** Writes and reads the log's rows. */
 import { desc, eq, lt } from 'drizzle-orm';
 import type { DrizzleD1Database } from 'drizzle-orm/d1';
+import { readCandidate } from '../ranking/candidate';
 import { ballotsIn, type Entry } from './entry';
 import { recounting } from './rollups';
 import { requests, stepScores, texts, type Row } from './schema';
@@ -66,6 +67,7 @@ export async function readRequest(db: Database, id: string) {
   const candidates = ballotsIn(row).map((ballot, index) => ({
     ...ballot,
     step_scores: steps?.[index] ?? [],
+    steps: text ? readCandidate(text.candidates[index]!, index).steps : undefined,
   }));
   return { ...outcomeOf(row), answers: row.answers, options: row.options, candidates, text, gold };
 }

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from 'preact';
+import { SEARCH_NAMES } from '../../search';
 import { StrategyFields, type StrategyDraft } from '../ranking/strategy';
 import { binder, Input } from '../ui/fields';
 
-const SEARCHES = { search: ['sample', 'greedy', 'beam', 'mcts'] };
+const SEARCHES = { search: SEARCH_NAMES };
 
 export interface ArmDraft {
   name: string;

@@ -1,7 +1,5 @@
-import type { listRequests } from '../../store/log';
+import type { Outcome } from '../../api/requests';
 import { Tag } from '../ui/note';
-
-export type Outcome = Awaited<ReturnType<typeof listRequests>>[number];
 
 /** What stands out about a request. */
 export function Flags({ of: { error, degraded, overruled, correct } }: { of: Outcome }) {

@@ -1,3 +1,4 @@
+import type { Outcome } from '../../api/requests';
 import { useState } from 'preact/hooks';
 import { useQuery } from '../api';
 import { count, duration, NONE, time } from '../format';
@@ -5,7 +6,7 @@ import { Form, Input } from '../ui/fields';
 import { Page } from '../ui/page';
 import { Empty, Loaded, Refresh } from '../ui/states';
 import { figure, Table, type Column } from '../ui/table';
-import { Flags, type Outcome } from './flags';
+import { Flags } from './flags';
 
 const PAGE_SIZE = 25;
 
