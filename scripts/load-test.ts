@@ -1,6 +1,6 @@
 /**
  * 20,000 requests at 64 connections through the built Worker to the real local scorer, which is
- * stopped and started again on the way. Then the largest request, in an isolate of its own.
+ * killed and started again on the way. Then an overload, and the largest request, in an isolate of its own.
  * Usage: npx tsx scripts/load-test.ts
  */
 import { once } from 'node:events';
@@ -14,6 +14,8 @@ import { range } from '../src/numbers';
 import { benchWorker, KEY, post, quantile, time } from './support';
 
 const [REQUESTS, CONNECTIONS, MOST_MS] = [20_000, 64, 900_000];
+
+const [BURST, BURST_DEADLINE_MS] = [600, 5_000];
 
 let backend = await startBackend('serve', KEY, { model: 'starter' });
 const { url } = backend;
@@ -57,21 +59,33 @@ async function connection(): Promise<void> {
     if (index === REQUESTS * 0.6) pause = restartScorer();
     await pause;
     if (index % 2_000 === 1_999) heaps.push(await heapOf(worker));
-    times.push(
-      await time(async () => {
-        const { status, body } = await post(`${worker.url}/rerank`, JSON.stringify(example));
-        const reply = JSON.parse(body) as RerankReply;
-        const phase =
-          index < REQUESTS * 0.3 ? 'Before' : index < REQUESTS * 0.6 ? 'Scorer down' : 'After';
-        const outcome = `${phase}: ${status}, ${reply.degraded?.code ?? `answer ${reply.answer!}`}`;
-        outcomes.set(outcome, (outcomes.get(outcome) ?? 0) + 1);
-        ids.push(reply.id);
-      }),
-    );
+    const phase =
+      index < REQUESTS * 0.3 ? 'Before' : index < REQUESTS * 0.6 ? 'Scorer down' : 'After';
+    times.push(await time(() => send(phase, example)));
   }
 }
 
+async function send(phase: string, request: object): Promise<void> {
+  const { status, body } = await post(`${worker.url}/rerank`, JSON.stringify(request));
+  const { id, degraded } = JSON.parse(body) as RerankReply;
+  const outcome = `${phase}: ${status}, ${degraded?.message ?? 'scored'}`;
+  outcomes.set(outcome, (outcomes.get(outcome) ?? 0) + 1);
+  ids.push(id);
+}
+
 await Promise.all(range(CONNECTIONS).map(connection));
+
+// The run above repeats one request, which the scorer's cache makes cheap. These are all new to it.
+const burst = await Promise.all(
+  range(BURST).map(async (index) => {
+    const request = {
+      ...example,
+      question: `${index}. ${example.question}`,
+      timeout_ms: BURST_DEADLINE_MS,
+    };
+    return time(() => send('Overload', request));
+  }),
+);
 await sleep(2_000);
 const { results } = await worker.d1
   .prepare('select id from requests order by id')
@@ -84,6 +98,9 @@ console.log(
 );
 console.log(
   `Latency: median ${quantile(times, 0.5).toFixed(0)} ms, p99 ${quantile(times, 0.99).toFixed(0)} ms.`,
+);
+console.log(
+  `Slowest of ${BURST} at once, with ${BURST_DEADLINE_MS} ms each: ${quantile(burst, 1).toFixed(0)} ms.`,
 );
 console.log(`Heap every 2,000 requests, in MB: ${heaps.join(', ')}.`);
 
@@ -106,4 +123,4 @@ console.log(
   `The largest request (${(Buffer.byteLength(largest) / 2 ** 20).toFixed(2)} MB): status ${status}, heap ${await heapOf(fresh)} MB.`,
 );
 await fresh.stop();
-process.exitCode = oneRowEach && ids.length === REQUESTS && status === 200 ? 0 : 1;
+process.exitCode = oneRowEach && ids.length === REQUESTS + BURST && status === 200 ? 0 : 1;

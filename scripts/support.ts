@@ -14,7 +14,7 @@ export async function benchWorker({ variables, ...setup }: Partial<WorkerSetup> 
     ...setup,
     variables: { ADMIN_KEY: KEY, LOG_SECRET: newSecret(), ...variables },
   });
-  const d1 = (await worker.miniflare.getD1Database('DB')) as D1Database;
+  const { DB: d1 } = await worker.miniflare.getBindings<{ DB: D1Database }>();
   return { ...worker, d1, client: new Stepvote({ url: worker.url, key: KEY }) };
 }
 

@@ -95,7 +95,7 @@ export async function generate(
     decision: {
       ...decision,
       scorerMs: decision.scorerMs + budget.scorerMs,
-      degraded: found.degraded ?? decision.degraded,
+      degraded: found.error ? undefined : (found.degraded ?? decision.degraded),
       error: found.error ?? decision.error,
     },
     answer: text,

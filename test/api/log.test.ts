@@ -82,6 +82,26 @@ test('more text than D1 can hold is refused by name, and just less is kept', asy
   expect((await logged(sized(980_000))).text.question).toHaveLength(980_000);
 });
 
+test('an entry that the queue delivers twice is one row, counted once', async () => {
+  const { id } = await logged({ ...request, domain: 'twice' });
+  const [row] = await worker.sql('select * from requests where id = ?', id);
+  const lists = ['candidate_groups', 'candidate_scores', 'answers'].map((column) => [
+    column,
+    JSON.parse(row[column]),
+  ]);
+  const copy = (rowId) => ({ row: { ...row, ...Object.fromEntries(lists), id: rowId } });
+  const queue = (await worker.miniflare.getQueueProducer('LOG_QUEUE')) as any;
+  await queue.send({
+    kind: 'entries',
+    id: 'batch',
+    part: 0,
+    of: 1,
+    text: JSON.stringify([copy(id), copy('new')]),
+  });
+  await worker.row('new');
+  expect((await worker.get('/analytics/summary?domain=twice')).body.total.requests).toBe(2);
+});
+
 test('the largest request still fits in its row', async () => {
   const candidate = {
     steps: Array(512).fill('a'),

@@ -23,10 +23,9 @@ function solve(question: string, begun: string, random: () => number) {
     return `${total} + ${number} = ${(total += number + slip)}.`;
   });
   const rest = [...steps, `The answer is ${total}.`].join('\n\n');
-  // It may have been cut in the middle of a step, whose first words hold no choice.
-  return rest
-    .slice(begun.slice(begun.lastIndexOf('\n') + 1).length * Number(!/\d\.$/.test(begun)))
-    .replace(/^/, /\d\.$/.test(begun) ? '\n\n' : '');
+  // What has begun may end just after a step, or within one before its sum.
+  if (/= \d+\.$/.test(begun)) return `\n\n${rest}`;
+  return rest.slice(begun.split('\n').at(-1).length);
 }
 
 interface Manner {
@@ -71,7 +70,8 @@ export const checker: Handler = (call) => {
     let sound = true;
     return steps.map((step) => {
       const [a, b, sum] = /(\d+) \+ (\d+) = (\d+)/.exec(step)?.slice(1).map(Number) ?? [0, 0, 0];
-      return (sound &&= a + b === sum) ? 0.95 : 0.05;
+      sound &&= a + b === sum;
+      return sound ? 0.95 : 0.05;
     });
   });
   return tritonReply({ scores, tokens: 7 });

@@ -32,7 +32,10 @@ export async function fakeUpstream(handler: Handler) {
       open--;
     });
     upstream.calls.push(call);
-    const reply = await upstream.handler(call, response);
+    // As a real server would, it answers 500 to a call that it cannot handle, such as a cut-off one.
+    const reply = await (async () => upstream.handler(call, response))().catch(() =>
+      failWith(500, 'unhandled'),
+    );
     if (reply === undefined) return;
     const sent = reply instanceof Response ? reply : Response.json(reply);
     response.writeHead(sent.status, Object.fromEntries(sent.headers)).end(await sent.text());
