@@ -8,7 +8,7 @@ const WranglerConfig = z.object({
   name: z.string(),
   compatibility_date: z.string(),
   compatibility_flags: z.array(z.string()),
-  assets: z.object({ directory: z.string() }),
+  assets: z.object({ directory: z.string(), run_worker_first: z.array(z.string()) }),
   d1_databases: z.array(
     z.object({ binding: z.string(), database_name: z.string(), preview_database_id: z.string() }),
   ),
@@ -44,7 +44,10 @@ export function wranglerOptions() {
     compatibilityFlags: config.compatibility_flags,
     assets: {
       directory: packaged(config.assets.directory),
-      routerConfig: { has_user_worker: true },
+      routerConfig: {
+        has_user_worker: true,
+        static_routing: { user_worker: config.assets.run_worker_first },
+      },
     },
     d1Databases: Object.fromEntries(
       config.d1_databases.map((db) => [db.binding, db.preview_database_id]),
