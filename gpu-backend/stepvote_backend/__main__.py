@@ -11,7 +11,7 @@ from threading import Thread
 from stepvote_backend.console import say
 from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.formats import FORMATS
-from stepvote_backend.servers.port import listen
+from stepvote_backend.servers.port import listen, reserve
 from stepvote_backend.settings import DEFAULT_MAX_TOKENS, Settings
 
 TOKEN_VARIABLE = "STEPVOTE_BACKEND_TOKEN"
@@ -35,9 +35,9 @@ def main() -> int:
         else:
             from stepvote_backend.servers import triton
 
-            host, port = listener.getsockname()[:2]
-            listener.close()
-            triton.serve(settings, host, port, token)
+            with reserve(listener) as reservation:
+                host, port = reservation.getsockname()[:2]
+                triton.serve(settings, host, port, token)
     except StartError as error:
         say(str(error))
         return 1

@@ -81,6 +81,16 @@ def test_a_port_in_use_is_reported_in_one_line(server):
             assert_fails_with(process, f"Port {port} is in use")
 
 
+@linux_only
+def test_tritons_port_stays_claimed_while_the_model_loads():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    with launch("triton", "--port", str(address[1]), CUDA_VISIBLE_DEVICES="") as process:
+        process.stderr.readline()
+        with socket.socket() as other, pytest.raises(OSError, match="in use"):
+            other.bind(address)
+
+
 def test_it_will_not_start_without_a_secret():
     with launch("serve", STEPVOTE_BACKEND_TOKEN="") as process:
         assert_fails_with(process, "Set STEPVOTE_BACKEND_TOKEN")

@@ -72,6 +72,7 @@ def _merge(model: Any, adapter: Source) -> tuple[Any, list[str]]:
     if head := model.get_output_embeddings():
         # Merging into a tied head must leave the embeddings as they are.
         head.weight = nn.Parameter(head.weight.clone())
+        model.config.tie_word_embeddings = False
     folder = adapter.weights()
     with warnings.catch_warnings():
         # PEFT would warn and carry on, and the base model would be served as if it were the PRM.
