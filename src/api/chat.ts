@@ -8,7 +8,7 @@ import { textToStore } from '../store/entry';
 import { readBody } from './body';
 import { ChatCompletion, ChatCompletionRequest, OPENAI_ERRORS, Sampling } from './chat-schema';
 import { streamCompletion } from './chat-stream';
-import { enrol, logWhenDone, replyTo } from './decide';
+import { enrol, logWhenDone, replyTo, scorersFor } from './decide';
 import type { Context, Route } from './route';
 
 const DEFAULT_ANSWER_TOKENS = 2048;
@@ -62,11 +62,7 @@ export const postChatCompletions: Route = {
       ...question,
       generates: true,
     });
-    const generating = generate(
-      task,
-      { scorers: configOf(c.env).scorers, defaults },
-      c.req.raw.signal,
-    );
+    const generating = generate(task, { scorers: scorersFor(c), defaults }, c.req.raw.signal);
 
     // In a step search the reducer steers what is written, so one pool cannot speak for other arms.
     const comparable = (options.search ?? defaults.search ?? 'sample') === 'sample';

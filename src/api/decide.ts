@@ -5,6 +5,7 @@ import { toReply, type RerankReply } from '../ranking/reply';
 import type { RerankRequest } from '../ranking/request';
 import { rerank, type Decision } from '../ranking/rerank';
 import { reportFault } from '../report';
+import { forCaller, type Scorer } from '../scorers/scorer';
 import { entryOf, textToStore, type Entry } from '../store/entry';
 import type { Context } from './route';
 
@@ -18,7 +19,7 @@ export async function decide(c: Context, request: RerankRequest): Promise<Rerank
     c,
     supplied ? { ...request, scorer: 'supplied', scoring: 'full' } : request,
   );
-  const { scorers } = configOf(c.env);
+  const scorers = scorersFor(c);
   const deciding = rerank(request, { scorers, defaults: assignment.defaults }, c.req.raw.signal);
   logWhenDone(
     c,
@@ -26,6 +27,10 @@ export async function decide(c: Context, request: RerankRequest): Promise<Rerank
     deciding.then((decision) => ({ decision, text })),
   );
   return replyTo(c, await deciding, assignment);
+}
+
+export function scorersFor(c: Context): Scorer[] {
+  return configOf(c.env).scorers.map((scorer) => forCaller(scorer, c.var.visit.key));
 }
 
 export async function enrol(c: Context, asked: Parameters<typeof assign>[1]): Promise<Assignment> {

@@ -10,6 +10,8 @@ export interface Question {
 export interface Job extends Question {
   /** The steps of each candidate. No chain is empty. */
   chains: string[][];
+  /** Who is asking. A cache shared more widely would let one caller test guesses at another's text. */
+  caller?: string;
   /** For each chain, what this scorer already said of its first steps. It need not ask again. */
   known?: ScoredChain[];
   /** Given a chain's scores so far, says that it cannot win. A scorer may then stop there. */
@@ -48,4 +50,13 @@ export interface Scorer extends ScorerKind {
   timeoutMs: number;
   maxCalls: number;
   fallback?: Scorer;
+}
+
+/** The scorer, and its fallback, working for one caller. */
+export function forCaller(scorer: Scorer, caller: string): Scorer {
+  return {
+    ...scorer,
+    score: (job, calls) => scorer.score({ ...job, caller }, calls),
+    fallback: scorer.fallback && forCaller(scorer.fallback, caller),
+  };
 }

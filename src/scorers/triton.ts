@@ -27,10 +27,12 @@ const Output = z.object({
 });
 
 export function triton(endpoint: z.infer<typeof TritonConfig>): ScorerKind {
-  async function infer({ question, history }: Job, candidates: string[][], calls: Calls) {
+  async function infer({ question, history, caller }: Job, candidates: string[][], calls: Calls) {
     const reply = await calls.make((signal) => {
       const timeout_ms = Math.max(1, Math.ceil(calls.remainingMs));
-      const data = [JSON.stringify({ question, history, candidates, timeout_ms })];
+      const data = [
+        JSON.stringify({ question, history, candidates, timeout_ms, cache_scope: caller }),
+      ];
       const body = {
         parameters: { timeout: timeout_ms * 1000 },
         inputs: [{ name: 'request', shape: [1, 1], datatype: 'BYTES', data }],

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import example from '../../examples/pencils.json';
 import { isListening, workspace } from '../support/cli';
 import { python, SMALL_MODEL } from '../support/python';
-import { testWorker } from '../support/worker';
+import { ADMIN_KEY, CLIENT_KEY, testWorker } from '../support/worker';
 
 const MAKE_ADAPTER = `
 import sys, peft, torch, transformers
@@ -68,6 +68,18 @@ describe.runIf(process.platform === 'linux')('through Triton', () => {
         .flat()
         .map((score) => expect.closeTo(score, 3)),
     );
+  });
+
+  test("a key's repeat costs no tokens, and tells another key nothing", async () => {
+    const request = { ...example, question: `Again. ${example.question}` };
+    const tokens = async (key) =>
+      (await worker.send('POST', '/rerank', request, key)).body.usage.scorer_tokens;
+    const first = await tokens(CLIENT_KEY);
+    expect([first > 0, await tokens(CLIENT_KEY), await tokens(ADMIN_KEY)]).toEqual([
+      true,
+      0,
+      first,
+    ]);
   });
 
   test('markers, special tokens and broken characters in a step stay text', async () => {
