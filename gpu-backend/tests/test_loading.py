@@ -165,3 +165,14 @@ def test_versaprm_is_the_default_exactly_where_it_fits():
     assert default_model(short) == "starter"
     with pytest.raises(StartError, match="does not fit"):
         cache_capacity("versaprm", llama_8b, short)
+
+
+def test_a_trained_folder_is_read_as_it_was_trained_whatever_its_name(tmp_path):
+    folder = tmp_path / "skywork-prm"
+    tiny_config("llama").save_pretrained(folder)
+    record = folder / "stepvote-training.json"
+    record.write_text(json.dumps({"settings": {"stage": "prm"}}))
+    assert describe(str(folder), None).format == "versaprm"
+    record.write_text(json.dumps({"settings": {"stage": "dpo"}}))
+    with pytest.raises(StartError, match="generative scorer"):
+        describe(str(folder), None)

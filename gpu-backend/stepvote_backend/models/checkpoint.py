@@ -17,6 +17,8 @@ ALIASES = {
     "versaprm": "UW-Madison-Lee-Lab/VersaPRM",
 }
 
+TRAINING_RECORD = "stepvote-training.json"
+
 _FORMAT_BY_ARCHITECTURE = {"Qwen2ForProcessRewardModel": "qwen", "Qwen2ForPrmModel": "skywork"}
 _FORMAT_BY_NAME = {
     r"skywork.*prm": "skywork",
@@ -46,7 +48,8 @@ def describe(model: str, format: str | None) -> Checkpoint:
 
     short_name = source.folder.name if source.is_local else source.name.rpartition("/")[2]
     alias = next((alias for alias, name in ALIASES.items() if name == source.name), None)
-    format = format or alias or _recognise([short_name, Path(base.name).name], config)
+    names = [short_name, Path(base.name).name]
+    format = format or alias or _trained_format(source) or _recognise(names, config)
     return Checkpoint(alias or short_name, format or _assume(source, config), config, base, adapter)
 
 
@@ -73,6 +76,19 @@ def _config(source: Source) -> PreTrainedConfig:
         raise StartError(f"{source.name} is quantised. Pass the original weights as --model.")
     config: PreTrainedConfig = AutoConfig.from_pretrained(source.folder, trust_remote_code=False)
     return config
+
+
+def _trained_format(source: Source) -> str | None:
+    """What `stepvote train` wrote says how to read it, whatever its folder is called."""
+    record = source.read(TRAINING_RECORD) if source.is_local else None
+    if record is None:
+        return None
+    if record["settings"]["stage"] != "prm":
+        raise StartError(
+            f"{source.name} writes analyses, so it is no model for this back end. "
+            "Serve it on an OpenAI-compatible server, as a generative scorer."
+        )
+    return "versaprm"
 
 
 def _recognise(names: list[str], config: PreTrainedConfig) -> str | None:

@@ -12,10 +12,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
+from stepvote_backend.models.checkpoint import TRAINING_RECORD as RECORD
 from stepvote_backend.training.recipes import Run, TrainError
 from stepvote_backend.training.result import Result
 
-RECORD = "stepvote-training.json"
 _DRAFT = f".{RECORD}.draft"
 _LOCK = f".{RECORD}.lock"
 _SAVED = "step-"

@@ -49,5 +49,5 @@ class Result(BaseModel):
 
 def serve_command(run: Run, folder: Path) -> str:
     if run.stage == "prm":
-        return f"npx stepvote backend --model {shlex.quote(str(folder))} --format versaprm"
+        return f"npx stepvote backend --model {shlex.quote(str(folder))}"
     return f"vllm serve {shlex.quote(str(folder))}"
