@@ -5,7 +5,7 @@
 import { drizzle } from 'drizzle-orm/d1';
 import { v7 as uuid } from 'uuid';
 import { table } from '../src/cli/terminal';
-import { range, significant } from '../src/numbers';
+import { range, significant, sum } from '../src/numbers';
 import { seeded } from '../src/random';
 import type { Entry } from '../src/store/entry';
 import { writeEntries } from '../src/store/log';
@@ -113,6 +113,25 @@ for (const [name, path] of paths) {
   while (times.length < 9) times.push(await time(() => worker.client.call('GET', path!)));
   rows.push([name!, ...[0.5, 1].map((share) => quantile(times, share).toFixed(0))]);
 }
+/** The rows that D1 bills for a request that is written alone, with no batch to share its rollups. */
+async function rowsWritten(more: Partial<Entry['row']>): Promise<number> {
+  let written = 0;
+  const batch = async (statements: D1PreparedStatement[]) => {
+    written = sum((await worker.d1.batch(statements)).map(({ meta }) => meta.rows_written));
+  };
+  const counting = {
+    prepare: (query: string) => worker.d1.prepare(query),
+    batch,
+  } as unknown as D1Database;
+  await writeEntries(drizzle(counting), [
+    { row: { ...rowAt(TOTAL - 1), gold_at: null, diverged: false, ...more }, stepScores: '[]' },
+  ]);
+  return written;
+}
+console.log(
+  `Rows written: ${await rowsWritten({ experiment: null, arm: null })}, and ${await rowsWritten({})} in an experiment.\n`,
+);
+
 const { results, meta } = await worker.d1
   .prepare('select grain, count(*) as rows from traffic group by grain')
   .all<{ grain: string; rows: number }>();

@@ -51,6 +51,9 @@ export default async function setUp(project) {
     '8192',
     '-t',
     '1',
+    // conda-forge's build would otherwise read prompts through BLAS, which is far slower here.
+    '--device',
+    'none',
   ];
   const stopLlama = await start('llama-server', args, env, `http://${llamaHost}/health`);
 
