@@ -23,7 +23,11 @@ async function replay(
     answer,
   }));
   const scorer: Scorer = {
-    ...{ name: 'recorded', kind: 'recorded', timeoutMs: 30_000, maxCalls: Infinity, b: 0.2 },
+    name: 'recorded',
+    kind: 'recorded',
+    timeoutMs: 30_000,
+    maxCalls: Infinity,
+    b: 0.2,
     calls: () => 1,
     ready: () => Promise.resolve(),
     score(job, calls) {

@@ -9,13 +9,11 @@ const { config } = ts.readConfigFile('tsconfig.json', (path) => ts.sys.readFile(
 const { options } = ts.parseJsonConfigFileContent(config, ts.sys, '.');
 const program = ts.createProgram(['src/index.ts', 'src/client/index.ts'], {
   ...options,
-  ...{
-    noEmit: false,
-    declaration: true,
-    emitDeclarationOnly: true,
-    rootDir: 'src',
-    outDir: 'dist/types',
-  },
+  noEmit: false,
+  declaration: true,
+  emitDeclarationOnly: true,
+  rootDir: 'src',
+  outDir: 'dist/types',
 });
 
 const { diagnostics } = program.emit(undefined, (file, text, _bom, _onError, sources) => {

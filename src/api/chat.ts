@@ -1,6 +1,6 @@
-import * as z from 'zod';
 import { configOf } from '../config';
 import { StepvoteError } from '../errors';
+import type { Assignment } from '../experiments/assignment';
 import { readQuestion } from '../ranking/question';
 import { generate, type Generation, type Task } from '../search/generate';
 import { SearchOptions } from '../search/request';
@@ -12,36 +12,6 @@ import { enrol, logWhenDone, replyTo, scorersFor } from './decide';
 import type { Context, Route } from './route';
 
 const DEFAULT_ANSWER_TOKENS = 2048;
-
-export const getModels: Route = {
-  method: 'get',
-  path: '/v1/models',
-  key: 'client',
-  operationId: 'listModels',
-  summary: "List the generators, in OpenAI's shape",
-  reply: z.object({
-    object: z.literal('list'),
-    data: z.array(
-      z.object({
-        id: z.string(),
-        object: z.literal('model'),
-        created: z.int(),
-        owned_by: z.string(),
-      }),
-    ),
-  }),
-  errorShape: OPENAI_ERRORS,
-
-  handle(c) {
-    const data = Array.from(configOf(c.env).generators.keys(), (id) => ({
-      id,
-      object: 'model',
-      created: 0,
-      owned_by: 'stepvote',
-    }));
-    return c.json({ object: 'list', data });
-  },
-};
 
 export const postChatCompletions: Route = {
   method: 'post',
@@ -73,41 +43,43 @@ export const postChatCompletions: Route = {
     }));
     logWhenDone(c, enrolment, outcome);
 
-    const completing = outcome.then(
-      ({ decision, answer, finishReason, search, stoppedBy, generatorUsage }): ChatCompletion => {
-        const { calls, tokens, generated } = generatorUsage;
-        return {
-          id: c.var.visit.id,
-          object: 'chat.completion',
-          created: Math.floor(c.var.visit.started / 1000),
-          model: request.model,
-          choices: [
-            {
-              index: 0,
-              message: { role: 'assistant', content: answer, refusal: null },
-              logprobs: null,
-              finish_reason: finishReason,
-            },
-          ],
-          usage: {
-            prompt_tokens: tokens - generated,
-            completion_tokens: generated,
-            total_tokens: tokens,
-          },
-          stepvote: {
-            ...replyTo(c, decision, enrolment),
-            search,
-            stopped_by: stoppedBy,
-            generator_calls: calls,
-          },
-        };
-      },
+    const completing = outcome.then((generation) =>
+      completionOf(c, request.model, generation, enrolment),
     );
     return request.stream
       ? streamCompletion(c, completing, !!request.stream_options?.include_usage)
       : c.json(await completing);
   },
 };
+
+function completionOf(
+  c: Context,
+  model: string,
+  generation: Generation,
+  assignment: Assignment,
+): ChatCompletion {
+  const { decision, answer, finishReason, search, stoppedBy } = generation;
+  const { calls, tokens, generated } = generation.generatorUsage;
+  const message = { role: 'assistant', content: answer, refusal: null } as const;
+  return {
+    id: c.var.visit.id,
+    object: 'chat.completion',
+    created: Math.floor(c.var.visit.started / 1000),
+    model,
+    choices: [{ index: 0, message, logprobs: null, finish_reason: finishReason }],
+    usage: {
+      prompt_tokens: tokens - generated,
+      completion_tokens: generated,
+      total_tokens: tokens,
+    },
+    stepvote: {
+      ...replyTo(c, decision, assignment),
+      search,
+      stopped_by: stoppedBy,
+      generator_calls: calls,
+    },
+  };
+}
 
 function taskOf(c: Context, request: ChatCompletionRequest): Task {
   const { generators } = configOf(c.env);

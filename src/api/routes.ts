@@ -1,8 +1,9 @@
-import { getModels, postChatCompletions } from './chat';
+import { postChatCompletions } from './chat';
 import { cohereRoutes } from './cohere';
 import { getExperiment, listExperiments, putExperiment } from './experiments';
 import { getExport } from './export';
 import { postFeedback } from './feedback';
+import { getModels } from './models';
 import { getReplay } from './replay';
 import { getRequest, getRequests } from './requests';
 import { postRerank } from './rerank';

@@ -24,7 +24,12 @@ export const SearchOptions = z.strictObject({
   max_steps: setting(MAX_STEPS, 30, 'Steps in one chain of a step search.'),
   timeout_ms: setting(MAX_TIMEOUT_MS, 120_000, 'The deadline for the whole search.'),
   ...StrategyFields.shape,
-  ...{ options, answer_format, top_n, domain, store, on_scorer_error },
+  options,
+  answer_format,
+  top_n,
+  domain,
+  store,
+  on_scorer_error,
 });
 
 export type SearchOptions = z.infer<typeof SearchOptions>;
