@@ -4,6 +4,7 @@
  */
 import { drizzle } from 'drizzle-orm/d1';
 import { v7 as uuid } from 'uuid';
+import type { Statement } from '../src/cli/local/sql';
 import { table } from '../src/cli/terminal';
 import { range, significant, sum } from '../src/numbers';
 import { seeded } from '../src/random';
@@ -19,7 +20,14 @@ const random = seeded(1);
 const pick = (count: number) => Math.floor(random() * count);
 const now = Date.now();
 const worker = await benchWorker();
-const db = drizzle(worker.d1);
+let rowsInLastBatch = 0;
+// As much of D1 as the log's write path uses.
+const db = drizzle({
+  prepare: (query: string) => ({ bind: (...values: unknown[]) => [query, ...values] }),
+  async batch(statements: Statement[]) {
+    rowsInLastBatch = sum((await worker.sql(...statements)).map(({ meta }) => meta.rows_written));
+  },
+} as unknown as D1Database);
 
 /** Eight candidates. One request in five is graded, and all are in one experiment. */
 function rowAt(index: number): Entry['row'] {
@@ -67,10 +75,10 @@ function rowAt(index: number): Entry['row'] {
 
 const arms = [{ name: 'a' }, { name: 'b', strategy: { aggregator: 'bon' } }];
 await worker.client.call('PUT', '/experiments/trial', { status: 'running', arms });
-await worker.d1
-  .prepare('update experiments set created_at = ?1, started_at = ?1')
-  .bind(now - DAYS * GRAIN_MS.day)
-  .run();
+await worker.sql([
+  'update experiments set created_at = ?1, started_at = ?1',
+  now - DAYS * GRAIN_MS.day,
+]);
 
 const tenSteps = `json_array(${range(10)
   .map(() => 'abs(random() % 1000000) / 1e6')
@@ -81,7 +89,7 @@ const ADD_STEP_SCORES = `insert into step_scores select id, json_array(${range(8
 for (let done = 0; done < TOTAL; done += BATCH) {
   const entries = range(BATCH).map((offset) => ({ row: rowAt(done + offset) }));
   await writeEntries(db, entries);
-  await worker.d1.prepare(ADD_STEP_SCORES).bind(entries[0]!.row.id).run();
+  await worker.sql([ADD_STEP_SCORES, entries[0]!.row.id]);
   if ((done + BATCH) % 100_000 === 0) console.error(`${done + BATCH} requests`);
 }
 
@@ -109,28 +117,19 @@ for (const [name, path] of paths) {
 }
 /** The rows that D1 bills for a request that is written alone, with no batch to share its rollups. */
 async function rowsWritten(more: Partial<Entry['row']>): Promise<number> {
-  let written = 0;
-  const batch = async (statements: D1PreparedStatement[]) => {
-    written = sum((await worker.d1.batch(statements)).map(({ meta }) => meta.rows_written));
-  };
-  const counting = {
-    prepare: (query: string) => worker.d1.prepare(query),
-    batch,
-  } as unknown as D1Database;
-  await writeEntries(drizzle(counting), [
-    { row: { ...rowAt(TOTAL - 1), gold_at: null, diverged: false, ...more }, stepScores: '[]' },
-  ]);
-  return written;
+  const row = { ...rowAt(TOTAL - 1), gold_at: null, diverged: false, ...more };
+  await writeEntries(db, [{ row, stepScores: '[]' }]);
+  return rowsInLastBatch;
 }
 console.log(
   `Rows written: ${await rowsWritten({ experiment: null, arm: null })}, and ${await rowsWritten({})} in an experiment.\n`,
 );
 
-const { results, meta } = await worker.d1
-  .prepare('select grain, count(*) as rows from traffic group by grain')
-  .all<{ grain: string; rows: number }>();
+const { results, meta } = (
+  await worker.sql(['select grain, count(*) as rows from traffic group by grain'])
+)[0]!;
 console.log(table(rows));
 console.log(
-  `\n${Math.round(meta.size_after / TOTAL)} bytes a request. Rollup rows: ${results.map(({ grain, rows }) => `${rows} by the ${grain}`).join(', ')}.`,
+  `\n${Math.round(meta.size_after / TOTAL)} bytes a request. Rollups: ${JSON.stringify(results)}`,
 );
 await worker.stop();

@@ -22,7 +22,7 @@ const { url } = backend;
 const start = () =>
   benchWorker({
     variables: { SCORERS: JSON.stringify({ starter: { kind: 'triton', url, token: KEY } }) },
-    overrides: { inspectorPort: 0 } as object,
+    inspect: true,
   });
 
 /** The isolate's heap and buffers in MB, garbage included. */
@@ -87,9 +87,7 @@ const burst = await Promise.all(
   }),
 );
 await sleep(2_000);
-const { results } = await worker.d1
-  .prepare('select id from requests order by id')
-  .all<{ id: string }>();
+const { results } = (await worker.sql(['select id from requests order by id']))[0]!;
 const oneRowEach = results.map(({ id }) => id).join() === ids.sort().join();
 await Promise.all([worker.stop(), backend.stop()]);
 console.log(table([...outcomes].map(([outcome, count]) => [outcome, String(count)])));

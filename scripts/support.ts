@@ -14,8 +14,8 @@ export async function benchWorker({ variables, ...setup }: Partial<WorkerSetup> 
     ...setup,
     variables: { ADMIN_KEY: KEY, LOG_SECRET: newSecret(), ...variables },
   });
-  const { DB: d1 } = await worker.miniflare.getBindings<{ DB: D1Database }>();
-  return { ...worker, d1, client: new Stepvote({ url: worker.url, key: KEY }) };
+
+  return { ...worker, client: new Stepvote({ url: worker.url, key: KEY }) };
 }
 
 export async function readPools(file: string | undefined): Promise<PoolRow[]> {

@@ -42,7 +42,7 @@ export async function testWorker(variables: Record<string, unknown> = {}, setup 
   }
 
   const get = (path: string, key = ADMIN_KEY) => send('GET', path, undefined, key);
-  const db = (await worker.miniflare.getD1Database('DB')) as any;
+
   return {
     ...worker,
     output,
@@ -50,12 +50,7 @@ export async function testWorker(variables: Record<string, unknown> = {}, setup 
     get,
     rerank: (body: unknown, init = {}) => send('POST', '/rerank', body, CLIENT_KEY, init),
     sql: async (query: string, ...values: unknown[]) =>
-      (
-        await db
-          .prepare(query)
-          .bind(...values)
-          .all()
-      ).results as any[],
+      (await worker.sql([query, ...values]))[0].results as any[],
     /** A request's row, which is written just after its reply. */
     async row(id: string) {
       await expect.poll(async () => (await get(`/requests/${id}`)).status).toBe(200);

@@ -52,7 +52,10 @@ export async function startStack({
     });
   }
   const worker = await startWorker({ ...setup, variables });
-  const cron = setInterval(() => void worker.runCron(), 60_000);
+  const cron = setInterval(() => {
+    // What one run leaves, the next takes.
+    worker.runCron().catch(() => undefined);
+  }, 60_000);
   return {
     url: worker.url,
     backend,

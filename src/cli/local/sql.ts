@@ -1,0 +1,66 @@
+/**
+ * SQL on the local D1, through a second Worker that has the same binding. Miniflare's own proxy
+ * makes synchronous calls, which now and then fail on a busy machine.
+ */
+import { randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import type { Miniflare } from 'miniflare';
+import { packaged } from '../paths';
+
+export type Statement = [sql: string, ...values: unknown[]];
+
+export interface SqlResult {
+  results: Record<string, unknown>[];
+  meta: { rows_written: number; size_after: number };
+}
+
+/** Runs the statements in one transaction. */
+export type Sql = (...statements: Statement[]) => Promise<SqlResult[]>;
+
+const SCRIPT = `export default {
+  async fetch(request, { DB }) {
+    const statements = (await request.json()).map(([sql, ...values]) => DB.prepare(sql).bind(...values));
+    return DB.batch(statements).then((results) => Response.json(results), (error) => new Response(error.message, { status: 500 }));
+  },
+};`;
+
+/** Its host name is a secret of this process, so nothing else on the machine can reach it. */
+export function sqlWorker() {
+  const host = `${randomUUID()}.invalid`;
+  const connect =
+    (miniflare: Miniflare): Sql =>
+    async (...statements) => {
+      const response = await miniflare.dispatchFetch(`http://${host}/`, {
+        method: 'POST',
+        body: JSON.stringify(statements),
+      });
+      if (!response.ok) throw new Error(await response.text());
+      return (await response.json()) as SqlResult[];
+    };
+  return {
+    options: { name: 'sql', modules: true, script: SCRIPT, routes: [`${host}/*`] },
+    connect,
+  };
+}
+
+/** Keeps wrangler's own record, so that `wrangler d1 migrations` agrees with it. */
+export async function migrate(sql: Sql): Promise<void> {
+  const [, applied] = await sql(
+    [
+      `create table if not exists d1_migrations (
+         id integer primary key autoincrement, name text unique, applied_at timestamp default current_timestamp not null)`,
+    ],
+    ['select name from d1_migrations'],
+  );
+  const isNew = (file: string) =>
+    file.endsWith('.sql') && !applied!.results.some(({ name }) => name === file);
+  for (const file of readdirSync(packaged('migrations')).filter(isNew).sort()) {
+    const statements = readFileSync(packaged('migrations', file), 'utf8').split(
+      '--> statement-breakpoint',
+    );
+    await sql(...statements.map((statement): Statement => [statement]), [
+      'insert into d1_migrations (name) values (?)',
+      file,
+    ]);
+  }
+}
