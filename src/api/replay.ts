@@ -13,7 +13,7 @@ const Query = z.strictObject({
     .int()
     .min(1)
     .max(10_000)
-    .default(2_000)
+    .default(1_000)
     .describe('How many of the newest graded requests to use.'),
 });
 

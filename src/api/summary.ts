@@ -83,12 +83,10 @@ export const getSummary: Route = {
       since: iso(slice.since),
       until: iso(slice.until),
       total: figuresOf(addUp(everything.map(({ sums }) => sums))),
-      rows: rows
-        .slice(0, MAX_ROWS)
-        .map(({ value, sums }) => ({
-          value: typeof value === 'number' ? iso(value) : value || null,
-          ...figuresOf(sums),
-        })),
+      rows: rows.slice(0, MAX_ROWS).map(({ value, sums }) => ({
+        value: typeof value === 'number' ? iso(value) : value || null,
+        ...figuresOf(sums),
+      })),
       truncated,
     } satisfies Summary);
   },

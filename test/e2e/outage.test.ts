@@ -42,13 +42,11 @@ test('text too large for one message, its feedback, and a missed experiment all 
   });
   await breakD1();
   const probe = async () => (await worker.rerank(request)).body;
-  await expect
-    .poll(probe, { interval: 1000 })
-    .toMatchObject({
-      answer: '2',
-      experiment: null,
-      warnings: [{ code: 'experiments_unavailable' }],
-    });
+  await expect.poll(probe, { interval: 1000 }).toMatchObject({
+    answer: '2',
+    experiment: null,
+    warnings: [{ code: 'experiments_unavailable' }],
+  });
 
   const question = 'é😀"\n'.repeat(80_000);
   const { id } = (await worker.rerank({ ...request, question, store: true })).body;
