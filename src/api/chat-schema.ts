@@ -11,7 +11,7 @@ const ChatMessage = Message.extend({
   name: z.string().optional(),
   // A client that sends a reply back as history includes these.
   refusal: z.null().optional(),
-  annotations: z.tuple([]).optional(),
+  annotations: z.array(z.unknown()).max(0).optional(),
 });
 
 /** Passed on to the generator as they are. */

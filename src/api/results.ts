@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { configOf } from '../config';
 import { Experiment } from '../experiments/definition';
+import { Interval } from '../experiments/intervals';
 import { judge } from '../experiments/verdict';
 import { findExperiment, readArmTotals } from '../store/experiments';
 import { GRAIN_MS } from '../store/rollups';
@@ -9,7 +10,7 @@ import { Params } from './experiments';
 import type { Route } from './route';
 
 const Difference = z
-  .object({ estimate: z.number(), interval: z.tuple([z.number(), z.number()]) })
+  .object({ estimate: z.number(), interval: Interval })
   .nullable()
   .describe(
     'In the primary metric, from the first arm. The interval holds however often you look.',

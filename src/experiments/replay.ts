@@ -5,6 +5,7 @@ import { shareTrue } from '../evaluation/statistics';
 import { compareWithMajority, nameOf, tryStrategies } from '../evaluation/strategies';
 import { AGGREGATOR_NAMES } from '../ranking/aggregators';
 import { REDUCER_NAMES } from '../ranking/reducers';
+import { Interval } from './intervals';
 
 const Comparison = z.object({
   aggregator: z.enum(AGGREGATOR_NAMES),
@@ -17,7 +18,7 @@ const Comparison = z.object({
   gain: z
     .object({
       mean: z.number(),
-      interval: z.tuple([z.number(), z.number()]),
+      interval: Interval,
       wins: z.int(),
       losses: z.int(),
       p: z.number(),
