@@ -29,7 +29,7 @@ export default async function setUp(project) {
   const stopOllama = await start('ollama', ['serve'], env, `http://${ollamaHost}`);
   writeFileSync(
     `${home}/Modelfile`,
-    'FROM ./weights\nPARAMETER num_ctx 2048\nPARAMETER num_thread 1\n',
+    'FROM ./weights\nPARAMETER num_ctx 2048\nPARAMETER num_thread 2\n',
   );
   await promisify(execFile)('ollama', ['create', 'smol'], { env, cwd: home });
 
@@ -40,9 +40,12 @@ export default async function setUp(project) {
   const blob = layers
     .find(({ mediaType }) => mediaType.endsWith('.model'))
     .digest.replace(':', '-');
+  // conda-forge's build is four times as fast in float32, which loses nothing.
+  const model = `${home}/smol.gguf`;
+  await promisify(execFile)('llama-quantize', [`${home}/models/blobs/${blob}`, model, 'F32']);
   const args = [
     '-m',
-    `${home}/models/blobs/${blob}`,
+    model,
     '--port',
     llamaHost.split(':')[1],
     '-np',
@@ -50,10 +53,7 @@ export default async function setUp(project) {
     '-c',
     '8192',
     '-t',
-    '1',
-    // conda-forge's build would otherwise read prompts through BLAS, which is far slower here.
-    '--device',
-    'none',
+    '2',
   ];
   const stopLlama = await start('llama-server', args, env, `http://${llamaHost}/health`);
 
