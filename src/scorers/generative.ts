@@ -29,6 +29,12 @@ type Config = z.infer<typeof GenerativeConfig>;
 /** Enough for "**Yes**", or for the whole verdict line. */
 const VERDICT_TOKENS = 16;
 
+/** The last resort, for a model that will not keep to one word. */
+const ONLY_YES_OR_NO = {
+  type: 'json_schema',
+  json_schema: { name: 'verdict', schema: { type: 'string', enum: ['Yes', 'No'] } },
+};
+
 function capacityOf(config: {
   context_tokens: number;
   max_tokens: number;
@@ -71,11 +77,20 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
       { role: 'assistant', content: asPlainText(analysisIn(choice)) || '…' },
       { role: 'user', content: VERDICT_REQUEST },
     ];
-    const ask = (limit: number) =>
-      chat.sample({ messages, max_tokens: limit, temperature: 0, logprobs: true }, 1, calls)[0]!;
-    const short = await ask(VERDICT_TOKENS);
+    const asking = { messages, max_tokens: VERDICT_TOKENS, temperature: 0, logprobs: true };
+    const ask = (change?: object) => chat.sample({ ...asking, ...change }, 1, calls)[0]!;
+    const short = await ask();
     const stillThinking = short.cutOff && analysisIn(short) === '';
-    return bareVerdict(stillThinking ? await ask(max_tokens) : short);
+    const opinion = bareVerdict(stillThinking ? await ask({ max_tokens }) : short);
+    if (opinion) return opinion;
+    try {
+      return bareVerdict(await ask({ response_format: ONLY_YES_OR_NO }));
+    } catch (error) {
+      // A server that cannot enforce a format costs this sample, and not the request.
+      if (error instanceof UpstreamError && ['rejected', 'failed'].includes(error.reason))
+        return null;
+      throw error;
+    }
   }
 
   return fromJudge({

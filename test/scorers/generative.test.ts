@@ -79,6 +79,11 @@ describe('the verdict is asked for alone', () => {
     expect((await judgeOne({ samples: 1 })).score).toBe(1);
   });
 
+  test('in an enforced format, for a model that will not keep to one word', async () => {
+    server.handler = ({ body }) => completion(choice(body.response_format ? '"No"' : 'Well now.'));
+    expect((await judgeOne({ samples: 1 })).score).toBe(0);
+  });
+
   test('and a model that never gives one is a failed scorer, not a guess', async () => {
     server.handler = () => completion(choice('Lovely weather.'));
     expect((await rank({ candidates: [says(1)] }, scorers())).degraded.code).toBe('scorer_failed');
