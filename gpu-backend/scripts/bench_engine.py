@@ -18,11 +18,11 @@ from typing import Any, TypeVar
 import torch
 import transformers
 
+from stepvote_backend.app import build_scorer
 from stepvote_backend.engine.linear import fastest_linear
 from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
 from stepvote_backend.models.checkpoint import describe
-from stepvote_backend.models.loading import build_scorer
 from stepvote_backend.models.memory import Device, best_device, cache_capacity
 from stepvote_backend.models.weights import load_model, load_tokenizer
 from stepvote_backend.plain import plain_scores

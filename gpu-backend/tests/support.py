@@ -6,9 +6,9 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
+from stepvote_backend.app import build_scorer, load
 from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
-from stepvote_backend.models.loading import build_scorer, load
 from stepvote_backend.models.memory import GB, Device
 from stepvote_backend.settings import Settings
 from stepvote_backend.wire import Call

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from stepvote_backend.engine.decoder import ARCHITECTURES, Decoder
+from stepvote_backend.engine.decoder import Decoder
+from stepvote_backend.models.checkpoint import ARCHITECTURES
 from stepvote_backend.plain import plain_scores
 from stepvote_backend.wire import Call
 from tests.support import (

@@ -12,11 +12,11 @@ from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, AutoModelForTokenClassification
 
+from stepvote_backend.app import load
 from stepvote_backend.errors import StartError
 from stepvote_backend.models.checkpoint import describe
 from stepvote_backend.models.hub import Source
-from stepvote_backend.models.loading import default_model, load
-from stepvote_backend.models.memory import GB, cache_capacity
+from stepvote_backend.models.memory import GB, cache_capacity, default_model
 from stepvote_backend.settings import Settings
 from tests import references
 from tests.support import (

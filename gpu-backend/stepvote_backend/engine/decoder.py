@@ -10,8 +10,6 @@ from stepvote_backend.engine.attention import Attention, attention_for
 from stepvote_backend.engine.batch import Batch
 from stepvote_backend.engine.linear import fastest_linear
 
-ARCHITECTURES = ("llama", "mistral", "qwen2", "qwen3")
-
 
 class Decoder:
     """Runs the weights of a Transformers model, keeping keys and values in `capacity` slots."""

@@ -1,1 +1,1 @@
-"""Finds, downloads and loads a model."""
+"""Finds, sizes and loads checkpoints."""

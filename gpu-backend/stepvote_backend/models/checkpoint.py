@@ -7,10 +7,12 @@ from pathlib import Path
 from transformers import AutoConfig, PreTrainedConfig
 
 from stepvote_backend.console import say
-from stepvote_backend.engine.decoder import ARCHITECTURES
 from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.formats import FORMATS
 from stepvote_backend.models.hub import Source
+
+# The model types whose forward pass engine/decoder.py implements.
+ARCHITECTURES = ("llama", "mistral", "qwen2", "qwen3")
 
 ALIASES = {
     "starter": "HuggingFaceTB/SmolLM2-135M-Instruct",

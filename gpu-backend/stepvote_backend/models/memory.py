@@ -1,4 +1,4 @@
-"""Chooses the device, and sizes the engine to the memory that it has."""
+"""Chooses the device, and the default model and KV cache size that fit in its memory."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,14 @@ import psutil
 import torch
 from transformers import PreTrainedConfig
 
+from stepvote_backend.console import say
 from stepvote_backend.errors import StartError
 
 GB = 10**9
 # Llama 3.1 declares 131,072 tokens, whose keys and values alone would fill 17 GB.
 MAX_CONTEXT = 16_384
+# 8B parameters, one context of keys and values, and working memory.
+VERSAPRM_BYTES_IN_BF16 = 21 * GB
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,20 @@ def best_device() -> Device:
     has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     dtype = torch.bfloat16 if has_bf16 else torch.float32
     return Device("cuda", dtype, torch.cuda.mem_get_info()[0], 4096, 2 * GB, 16 * GB)
+
+
+def default_model(device: Device) -> str:
+    """VersaPRM on a GPU with room for it, or else the starter. Tells the operator why."""
+    needed = VERSAPRM_BYTES_IN_BF16 * device.dtype.itemsize // 2
+    if device.type != "cuda":
+        why = "No CUDA GPU was found"
+    elif device.free_bytes < needed:
+        why = f"VersaPRM needs {needed // GB} GB and the GPU has {device.free_bytes // GB} GB free"
+    else:
+        say("The GPU has room for VersaPRM, so that is the model.")
+        return "versaprm"
+    say(f"{why}, so the model is the starter, which is no PRM.")
+    return "starter"
 
 
 def context_of(config: PreTrainedConfig) -> int:

@@ -11,9 +11,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 from pydantic import BaseModel
 
+from stepvote_backend.app import Served, load
 from stepvote_backend.console import announce
 from stepvote_backend.errors import CallError
-from stepvote_backend.models.loading import Served, load
 from stepvote_backend.scheduler import MAX_ACTIVE_CALLS, Scheduler
 from stepvote_backend.settings import Settings
 from stepvote_backend.wire import MAX_BYTES, Reply, parse

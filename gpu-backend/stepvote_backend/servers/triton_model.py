@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import triton_python_backend_utils as pb_utils
 
+from stepvote_backend.app import load
 from stepvote_backend.errors import CallError, StartError
-from stepvote_backend.models.loading import load
 from stepvote_backend.scheduler import MAX_ACTIVE_CALLS, Scheduler
 from stepvote_backend.servers.triton import LAUNCH_VARIABLE, Launch
 from stepvote_backend.wire import Reply

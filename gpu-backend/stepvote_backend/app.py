@@ -1,4 +1,4 @@
-"""From the operator's settings to a scorer that is ready."""
+"""Assembles the application: loads the chosen model, and builds the engine and the scorer on it."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,14 +15,17 @@ from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
 from stepvote_backend.models.checkpoint import describe
-from stepvote_backend.models.memory import GB, Device, best_device, cache_capacity, context_of
+from stepvote_backend.models.memory import (
+    Device,
+    best_device,
+    cache_capacity,
+    context_of,
+    default_model,
+)
 from stepvote_backend.models.weights import head_of, load_model, load_tokenizer
 from stepvote_backend.scorer import Scorer
 from stepvote_backend.settings import Settings
 from stepvote_backend.wire import Call
-
-# 8B parameters, one context of keys and values, and working memory.
-VERSAPRM_BYTES_IN_BF16 = 21 * GB
 
 
 @dataclass(frozen=True)
@@ -60,19 +63,6 @@ def load(settings: Settings, device: Device | None = None) -> Served:
             f"Cannot load {model}: {type(error).__name__}: {cause}\n"
             "Check that its files are complete, and that --format suits it."
         ) from None
-
-
-def default_model(device: Device) -> str:
-    needed = VERSAPRM_BYTES_IN_BF16 * device.dtype.itemsize // 2
-    if device.type != "cuda":
-        why = "No CUDA GPU was found"
-    elif device.free_bytes < needed:
-        why = f"VersaPRM needs {needed // GB} GB and the GPU has {device.free_bytes // GB} GB free"
-    else:
-        say("The GPU has room for VersaPRM, so that is the model.")
-        return "versaprm"
-    say(f"{why}, so the model is the starter, which is no PRM.")
-    return "starter"
 
 
 def build_scorer(
