@@ -6,11 +6,11 @@ import { drizzle } from 'drizzle-orm/d1';
 import { v7 as uuid } from 'uuid';
 import type { Statement } from '../src/cli/local/sql';
 import { table } from '../src/cli/terminal';
-import { range, significant, sum } from '../src/numbers';
-import { seeded } from '../src/random';
-import type { Entry } from '../src/store/entry';
-import { writeEntries } from '../src/store/log';
-import { GRAIN_MS } from '../src/store/rollups';
+import { range, significant, sum } from '../src/lib/numbers';
+import { seeded } from '../src/lib/random';
+import type { Entry } from '../src/server/services/log-entry';
+import { writeEntries } from '../src/server/store/log';
+import { GRAIN_MS } from '../src/server/store/rollups';
 import { benchWorker, quantile, time } from './support';
 
 const TOTAL = Number(process.argv[2] ?? 1_000_000);

@@ -6,11 +6,11 @@ import { build } from 'esbuild';
 import { Miniflare } from 'miniflare';
 import { table } from '../src/cli/terminal';
 import { requestOf } from '../src/evaluation/records';
-import { mean, range } from '../src/numbers';
+import { mean, range } from '../src/lib/numbers';
 import { toReply } from '../src/ranking/reply';
 import { RerankRequest, type CandidateObject } from '../src/ranking/request';
 import { rerank } from '../src/ranking/rerank';
-import { validate } from '../src/validation';
+import { validate } from '../src/lib/validation';
 import { benchWorker, post, quantile, readPools, time } from './support';
 
 const ECHO = `import { Hono } from 'hono';

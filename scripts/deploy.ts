@@ -6,8 +6,8 @@ import { Command } from '@commander-js/extra-typings';
 import { Failure, runCommand } from '../src/cli/failure';
 import { keepSecret } from '../src/cli/local/secrets';
 import { readWranglerConfig } from '../src/cli/local/wrangler-config';
-import { validate } from '../src/validation';
-import { Access, Settings } from '../src/variables';
+import { validate } from '../src/lib/validation';
+import { Access, Settings } from '../src/server/config/variables';
 import { tryWrangler, wrangler } from './wrangler';
 
 const CONFIG = 'wrangler.toml';

@@ -5,9 +5,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { tmpdir } from 'node:os';
-import { StepvoteError } from '../src/errors';
-import { range } from '../src/numbers';
-import { seeded } from '../src/random';
+import { StepvoteError } from '../src/lib/errors';
+import { range } from '../src/lib/numbers';
+import { seeded } from '../src/lib/random';
 import { readPool } from '../src/ranking/pool';
 import { benchWorker, KEY, time } from './support';
 

@@ -3,15 +3,15 @@
  * finds how many labels it takes to call WMV better than majority: paired, and in a split test.
  * Usage: npx tsx scripts/labels-needed.ts FILE
  */
-import type { Replay } from '../src/api/replay';
-import type { Outcome } from '../src/api/requests';
+import type { Replay } from '../src/server/routes/replay';
+import type { Outcome } from '../src/server/routes/requests';
 import { table } from '../src/cli/terminal';
 import { requestOf } from '../src/evaluation/records';
-import { mcNemar, shareTrue } from '../src/evaluation/statistics';
+import { mcNemar, shareTrue } from '../src/lib/statistics';
 import { nameOf, tryStrategies } from '../src/evaluation/strategies';
 import { judge } from '../src/experiments/verdict';
-import { range } from '../src/numbers';
-import { seeded } from '../src/random';
+import { range } from '../src/lib/numbers';
+import { seeded } from '../src/lib/random';
 import { benchWorker, quantile, readPools } from './support';
 
 const [RUNS, MOST_LABELS] = [400, 50_000];

@@ -1,4 +1,4 @@
-import { standalone } from './api/app';
-import { queue, scheduled } from './background';
+import { standalone } from './server/app';
+import { queue, scheduled } from './server/background';
 
 export default { fetch: standalone.fetch, queue, scheduled };

@@ -3,12 +3,12 @@ import { withoutFences, withShortFencesInline } from './finding/code';
 import { concludedAnswer } from './finding/conclusion';
 import { statedExactly } from './finding/exact';
 import { bareReply, lastStated } from './finding/stated';
-import { visible } from './finding/visible';
+import { visible } from '../text/characters';
 import { mathKey } from './keys/math';
 import { otherFormKey } from './keys/shorthand';
 import { textKey } from './keys/text';
 
-export { afterThinking } from './finding/thinking';
+export { afterThinking } from '../text/thinking';
 
 /** How answers are found and compared. */
 export interface Reading {

@@ -1,5 +1,5 @@
 import { ApiError } from '../client';
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 
 /** A failure that the user can mend. It is shown as its message, with no stack. */
 export class Failure extends Error {

@@ -4,7 +4,7 @@ import { Command } from '@commander-js/extra-typings';
 import { readPool } from '../ranking/pool';
 import type { RerankReply } from '../ranking/reply';
 import { RerankRequest } from '../ranking/request';
-import { parseJson, validate } from '../validation';
+import { parseJson, validate } from '../lib/validation';
 import { withServer } from './connect';
 import { formatOption, jsonOption, keyOption, modelOption, urlOption } from './options';
 import { oneLine, table } from './terminal';

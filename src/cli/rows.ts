@@ -1,7 +1,7 @@
 /** Streams the rows of a JSON Lines file or a JSON array, and says where a bad one is. */
 import { createReadStream, statSync } from 'node:fs';
 import { JSONParser } from '@streamparser/json';
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import { Failure } from './failure';
 
 /** Gives `read(row, index)` for each row. An error from `read` is reported with the row's line. */

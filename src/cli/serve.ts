@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { resolve } from 'node:path';
 import { Command } from '@commander-js/extra-typings';
 import example from '../../examples/pencils.json';
-import { Access } from '../variables';
+import { Access } from '../server/config/variables';
 import { Failure, say } from './failure';
 import { keepSecret } from './local/secrets';
 import { startStack, type Stack } from './local/stack';

@@ -1,5 +1,5 @@
 /** Accuracy against N, as an SVG file that needs nothing else to be viewed. */
-import { range } from '../numbers';
+import { range } from '../lib/numbers';
 import type { PoolReport } from './pools';
 
 const [WIDTH, HEIGHT] = [640, 400];

@@ -1,6 +1,6 @@
 /** Turns a pool and its scores into the few numbers that accuracy is computed from. */
 import { gradingKeys, matchesGold, readAnswer, type Reading } from '../answers';
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import type { Pool } from '../ranking/pool';
 import type { Ballot } from '../ranking/vote';
 

@@ -1,8 +1,8 @@
 /** Accuracy on a pool file. Every figure is a share, from 0 to 1. */
-import { mean, range } from '../numbers';
-import { seeded, shuffled } from '../random';
+import { mean, range } from '../lib/numbers';
+import { seeded, shuffled } from '../lib/random';
 import type { GradedPool } from './grading';
-import { shareTrue } from './statistics';
+import { shareTrue } from '../lib/statistics';
 import { choosesRight, compareWithMajority, nameOf, tryStrategies, type Trial } from './strategies';
 
 /** As in VersaPRM's paper. */

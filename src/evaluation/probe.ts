@@ -1,7 +1,7 @@
 /** Spoils one middle step of a sound solution. A step scorer notices at that step; an answer scorer does not. */
-import { mean } from '../numbers';
-import { shuffled, type Random } from '../random';
-import { shareTrue } from './statistics';
+import { mean } from '../lib/numbers';
+import { shuffled, type Random } from '../lib/random';
+import { shareTrue } from '../lib/statistics';
 
 /** The best way first: a calculation's result, then any number but a step's own, then a claim. */
 const CORRUPTIONS: [RegExp, (found: string, random: Random) => string][] = [

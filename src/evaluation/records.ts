@@ -1,9 +1,9 @@
 /** The rows of pool files and step files, in our own format and in two that other tools write. */
 import * as z from 'zod';
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import { readQuestion } from '../ranking/question';
 import { Answer, MAX_STEPS, RerankRequest, Score, type Message } from '../ranking/request';
-import { listOf, validate } from '../validation';
+import { listOf, validate } from '../lib/validation';
 
 const Name = z
   .union([z.string(), z.number()])

@@ -1,7 +1,7 @@
 /** How well scores find labelled faulty steps. A figure is NaN where the rows cannot give it. */
-import { mean } from '../numbers';
-import { seeded } from '../random';
-import { auc, bootstrap, shareTrue } from './statistics';
+import { mean } from '../lib/numbers';
+import { seeded } from '../lib/random';
+import { auc, bootstrap, shareTrue } from '../lib/statistics';
 
 export interface Solution {
   category: string;

@@ -1,11 +1,11 @@
 /** Runs every aggregator and reducer on graded pools. `stepvote eval` and replay both use this. */
-import { range } from '../numbers';
-import { seeded } from '../random';
+import { range } from '../lib/numbers';
+import { seeded } from '../lib/random';
 import { AGGREGATOR_NAMES, weigher, type Aggregator, type Weigh } from '../ranking/aggregators';
 import { reduce, REDUCER_NAMES, type Reducer } from '../ranking/reducers';
 import { byStanding, vote } from '../ranking/vote';
 import type { GradedPool } from './grading';
-import { bootstrapGain, mcNemar, pair, shareTrue } from './statistics';
+import { bootstrapGain, mcNemar, pair, shareTrue } from '../lib/statistics';
 
 const FOLDS = 5;
 

@@ -1,12 +1,12 @@
 /** Puts a request into its experiment's arm, or says why not. */
-import { sum } from '../numbers';
+import { sum } from '../lib/numbers';
 import type { Notice } from '../ranking/reply';
 import type { RerankRequest } from '../ranking/request';
 import { winnerUnder, type Decision } from '../ranking/rerank';
 import { variedFields, type Arm, type ArmStrategy, type Experiment } from './definition';
 
 /** The experiments as an isolate last saw them. */
-export interface Roster {
+export interface KnownExperiments {
   experiments: readonly Experiment[];
   /** False when D1 could not be read for too long to be sure of them. */
   current: boolean;
@@ -27,7 +27,7 @@ type Asked = ArmStrategy & Pick<RerankRequest, 'domain' | 'user'> & { generates?
 
 /** `unit` is the user, else the request's id. */
 export async function assign(
-  { experiments, current }: Roster,
+  { experiments, current }: KnownExperiments,
   asked: Asked,
   unit: string,
 ): Promise<Assignment> {

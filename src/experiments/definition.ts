@@ -1,9 +1,9 @@
 /** What an experiment is, and how it may change. */
 import * as z from 'zod';
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import { Label, StrategyFields } from '../ranking/request';
 import { SEARCH_NAMES } from '../search';
-import { listOf } from '../validation';
+import { listOf } from '../lib/validation';
 
 export const Name = z
   .string()

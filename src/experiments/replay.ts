@@ -1,7 +1,7 @@
 /** Every aggregator and reducer, run again on logged scores and compared on the same requests. */
 import * as z from 'zod';
 import { accuracyByDomain, anyRight, type Question } from '../evaluation/pools';
-import { shareTrue } from '../evaluation/statistics';
+import { shareTrue } from '../lib/statistics';
 import { compareWithMajority, nameOf, tryStrategies } from '../evaluation/strategies';
 import { AGGREGATOR_NAMES } from '../ranking/aggregators';
 import { REDUCER_NAMES } from '../ranking/reducers';

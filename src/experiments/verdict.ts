@@ -1,5 +1,5 @@
 /** Compares each arm with the first, and says in words what that shows. */
-import { sum } from '../numbers';
+import { sum } from '../lib/numbers';
 import type { Experiment } from './definition';
 import { difference, halfWidth, type Difference, type Moments } from './intervals';
 

@@ -1,7 +1,7 @@
 /** R-PRM's training data, in TRL's formats and with the very prompt that the scorer sends. */
 import { afterThinking } from '../answers';
-import { promptFor } from '../scorers/generative-prompt';
-import { closingVerdict } from '../scorers/generative-verdict';
+import { promptFor } from '../scorers/generative/prompt';
+import { closingVerdict } from '../scorers/generative/verdict';
 import type { Labeller } from './labeller';
 import type { Solution } from './solutions';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { range, sum } from '../numbers';
+import { range, sum } from '../lib/numbers';
 import type { Calls } from '../upstream/calls';
 import { Token, Url } from '../upstream/config';
 import { UpstreamError } from '../upstream/error';

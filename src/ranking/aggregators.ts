@@ -1,4 +1,4 @@
-import { significant, sum } from '../numbers';
+import { significant, sum } from '../lib/numbers';
 
 /**
  * Aggregators turn the scores of a group's members into the group's weight.

@@ -1,8 +1,8 @@
 import { afterThinking } from '../answers';
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import { tidy } from './question';
 import { MAX_STEPS, type CandidateObject } from './request';
-import { splitSteps } from './steps';
+import { splitSteps } from '../text/steps';
 
 export interface Candidate {
   id: CandidateObject['id'];

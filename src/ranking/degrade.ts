@@ -1,5 +1,5 @@
 /** Scores a pool, or says what is served in place of the scores. */
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import type { Scorer } from '../scorers/scorer';
 import { Calls, type Usage } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';

@@ -3,7 +3,7 @@
  * every unknown score at 0 and at 1. The vote is settled once one group's floor beats every other
  * group's ceiling. Guesses only choose what to score next: they never decide the vote.
  */
-import { mean, range } from '../numbers';
+import { mean, range } from '../lib/numbers';
 import type { Weigh } from './aggregators';
 import { byStanding, type Standing } from './vote';
 

@@ -1,5 +1,5 @@
 import { answerKey, findAnswer, readAnswer, statedAnswer, type Reading } from '../answers';
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import type { Question } from '../scorers/scorer';
 import { readCandidate, type Candidate } from './candidate';
 import { readQuestion } from './question';

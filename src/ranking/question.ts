@@ -1,4 +1,4 @@
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import type { Question } from '../scorers/scorer';
 import type { Message, RerankRequest } from './request';
 

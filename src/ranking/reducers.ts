@@ -1,4 +1,4 @@
-import { mean, significant } from '../numbers';
+import { mean, significant } from '../lib/numbers';
 
 /** Reducers turn a candidate's step scores into one score. */
 const REDUCERS = {

@@ -3,7 +3,7 @@ import { AGGREGATOR_NAMES } from './aggregators';
 import { REDUCER_NAMES } from './reducers';
 import { Score } from './request';
 import type { Decision } from './rerank';
-import { SOUND, warningsFor } from './warnings';
+import { SOUND_THRESHOLD, warningsFor } from './warnings';
 
 const Notice = z.object({ code: z.string(), message: z.string() }).meta({ id: 'Notice' });
 
@@ -88,7 +88,7 @@ function resultOf(
 ): RerankReply['results'][number] {
   const { id, answer, steps } = pool.candidates[index]!;
   const chain = scores.candidates[index]!;
-  const firstError = chain.scores.findIndex((score) => score < SOUND);
+  const firstError = chain.scores.findIndex((score) => score < SOUND_THRESHOLD);
   return {
     index,
     id: id ?? undefined,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { listOf } from '../validation';
+import { listOf } from '../lib/validation';
 import { AGGREGATOR_NAMES } from './aggregators';
 import { REDUCER_NAMES } from './reducers';
 

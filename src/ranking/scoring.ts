@@ -1,5 +1,5 @@
-import { StepvoteError } from '../errors';
-import { range } from '../numbers';
+import { StepvoteError } from '../lib/errors';
+import { range } from '../lib/numbers';
 import type { Job, ScoredChain, Scorer } from '../scorers/scorer';
 import type { Calls } from '../upstream/calls';
 import { weigher } from './aggregators';
@@ -47,8 +47,8 @@ export async function scorePool(
   // A chain that was given up holds its prefix's score here: an upper bound, too low to win.
   const known: (number | null)[] = candidates.map(() => null);
 
-  const score = async (indices: number[], hopeless?: Job['hopeless']): Promise<void> => {
-    const { chains, droppedTurns } = await scorer.score({ ...jobFor(indices), hopeless }, calls);
+  const score = async (indices: number[], cannotWin?: Job['cannotWin']): Promise<void> => {
+    const { chains, droppedTurns } = await scorer.score({ ...jobFor(indices), cannotWin }, calls);
     result.droppedTurns = Math.max(result.droppedTurns, droppedTurns);
     for (const [position, index] of indices.entries()) {
       const chain = chains[position]!;

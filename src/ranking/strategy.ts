@@ -1,4 +1,4 @@
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import type { Scorer } from '../scorers/scorer';
 import type { Aggregator } from './aggregators';
 import type { Pool } from './pool';

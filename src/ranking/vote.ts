@@ -1,4 +1,4 @@
-import { range, significant, sum } from '../numbers';
+import { range, significant, sum } from '../lib/numbers';
 import type { Weigh } from './aggregators';
 
 /** All that a vote needs to know of a candidate. The log keeps this much. */

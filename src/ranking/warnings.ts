@@ -2,7 +2,7 @@ import type { Notice } from './reply';
 import type { Decision } from './rerank';
 
 /** A step or a candidate that scores under this is taken to be faulty. */
-export const SOUND = 0.5;
+export const SOUND_THRESHOLD = 0.5;
 
 /** Each gives its message when it applies. */
 const WARNINGS: Record<string, (decision: Decision) => string | false> = {
@@ -24,8 +24,8 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
     return (
       strategy?.scoring === 'full' &&
       complete.length > 0 &&
-      complete.every(({ score }) => score! < SOUND) &&
-      `No candidate scores ${SOUND}, so the answer is likely wrong. Sample again.`
+      complete.every(({ score }) => score! < SOUND_THRESHOLD) &&
+      `No candidate scores ${SOUND_THRESHOLD}, so the answer is likely wrong. Sample again.`
     );
   },
 

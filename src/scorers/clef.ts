@@ -5,7 +5,7 @@ import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import { readReply } from '../upstream/http';
 import { runModel, type WorkersAi } from '../upstream/workers-ai';
-import { fromJudge, type Passage, type Verdict } from './judge';
+import { fromPassages, type Passage, type Verdict } from './passages';
 import type { ScorerKind } from './scorer';
 
 export const ClefConfig = z.strictObject({
@@ -51,7 +51,7 @@ export function clef(
     return ids.flatMap((id) => (answers[id] ? [{ score: answers[id].noul }] : []));
   }
 
-  return fromJudge({
+  return fromPassages({
     capacity: context_tokens,
     stepsPerPassage: MAX_QUESTIONS,
     passagesPerBatch: 1,

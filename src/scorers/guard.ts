@@ -1,5 +1,5 @@
 /** What every kind of scorer gets for free: tidy input, checked output and a circuit breaker. */
-import { significant } from '../numbers';
+import { significant } from '../lib/numbers';
 import { Breaker } from '../upstream/breaker';
 import { UpstreamError } from '../upstream/error';
 import type { Job, ScoredChain, ScorerKind } from './scorer';
@@ -24,9 +24,9 @@ export function guard(kind: ScorerKind): ScorerKind {
   };
 }
 
-function check(chain: ScoredChain | undefined, steps: string[], { hopeless }: Job): void {
+function check(chain: ScoredChain | undefined, steps: string[], { cannotWin }: Job): void {
   const scores = chain?.scores ?? [];
-  const givenUp = scores.length > 0 && scores.length < steps.length && hopeless?.(scores);
+  const givenUp = scores.length > 0 && scores.length < steps.length && cannotWin?.(scores);
   const inRange = scores.every((score) => score >= 0 && score <= 1);
   if (!inRange || (scores.length !== steps.length && !givenUp))
     throw new UpstreamError('bad_reply');

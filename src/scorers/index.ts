@@ -64,10 +64,10 @@ export function createScorers(configs: z.infer<typeof ScorersConfig>, ai?: Worke
       timeoutMs: timeout_ms,
       maxCalls: max_calls,
     };
-    return { config, scorer, standIn: asFallback(scorer, config.fallback_calls_per_minute) };
+    return { config, scorer, limitedCopy: asFallback(scorer, config.fallback_calls_per_minute) };
   });
   return entries.map(({ config, scorer }) => ({
     ...scorer,
-    fallback: entries.find((other) => other.scorer.name === config.fallback)?.standIn,
+    fallback: entries.find((other) => other.scorer.name === config.fallback)?.limitedCopy,
   }));
 }

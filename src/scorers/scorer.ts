@@ -15,11 +15,11 @@ export interface Job extends Question {
   /** For each chain, what this scorer already said of its first steps. It need not ask again. */
   known?: ScoredChain[];
   /** Given a chain's scores so far, says that it cannot win. A scorer may then stop there. */
-  hopeless?: (scores: readonly number[]) => boolean;
+  cannotWin?: (scores: readonly number[]) => boolean;
 }
 
 export interface ScoredChain {
-  /** One for each step, unless the chain was given up as hopeless. */
+  /** One for each step, unless the chain was given up because it cannot win. */
   scores: number[];
   analyses?: (string | undefined)[];
   /** Whether the chain was too long for the model to see whole. */

@@ -1,7 +1,7 @@
 /** The GPU back end, over Triton's HTTP protocol. Its wire format is in docs/gpu-backend.md. */
 import * as z from 'zod';
-import { StepvoteError } from '../errors';
-import { range, sum } from '../numbers';
+import { StepvoteError } from '../lib/errors';
+import { range, sum } from '../lib/numbers';
 import { MAX_CONCURRENT_CALLS, type Calls } from '../upstream/calls';
 import { Token, Url } from '../upstream/config';
 import { UpstreamError } from '../upstream/error';

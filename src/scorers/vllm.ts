@@ -4,7 +4,7 @@ import { asPlainText } from '../llm/tokens';
 import { Token, Url } from '../upstream/config';
 import { UpstreamError } from '../upstream/error';
 import { readReply, send } from '../upstream/http';
-import { fromJudge, type Passage } from './judge';
+import { fromPassages, type Passage } from './passages';
 import type { ScorerKind } from './scorer';
 
 export const VllmConfig = z.strictObject({
@@ -31,7 +31,7 @@ export function vllm({
   model,
   context_tokens,
 }: z.infer<typeof VllmConfig>): ScorerKind {
-  return fromJudge({
+  return fromPassages({
     capacity: context_tokens - TEMPLATE_TOKENS,
     stepsPerPassage: Infinity,
     passagesPerBatch: 32,

@@ -1,6 +1,6 @@
 /** Fits a job into a model's context, for scorers whose service does not do that itself. */
 import { estimateTokens } from '../llm/tokens';
-import { sum } from '../numbers';
+import { sum } from '../lib/numbers';
 import { UpstreamError } from '../upstream/error';
 import type { Job } from './scorer';
 

@@ -13,7 +13,7 @@ export interface Limits {
 export type Limit = 'calls' | 'tokens' | 'steps' | 'time';
 
 /** Thrown through a search to end it. What it had found by then is kept. */
-export class Spent extends Error {
+export class BudgetExhausted extends Error {
   constructor(readonly limit: Limit) {
     super(`Out of ${limit}`);
   }
@@ -40,14 +40,14 @@ export class Budget {
     };
   }
 
-  /** Runs `work` on what is left, less what is kept back for later. Running out throws `Spent`. */
+  /** Runs `work` on what is left, less what is kept back for later. Running out throws `BudgetExhausted`. */
   async spend<T>(
     usage: Usage,
     work: (calls: Calls) => Promise<T>,
     kept = { calls: 0, ms: 0 },
   ): Promise<T> {
     const [calls, timeoutMs] = [this.left.calls - kept.calls, this.left.ms - kept.ms];
-    if (timeoutMs <= 0) throw new Spent('time');
+    if (timeoutMs <= 0) throw new BudgetExhausted('time');
     const deadline = Date.now() + timeoutMs;
     try {
       return await Calls.within(
@@ -57,9 +57,11 @@ export class Budget {
       );
     } catch (error) {
       if (!(error instanceof UpstreamError)) throw error;
-      if (error.reason === 'out_of_calls') throw new Spent('calls');
+      if (error.reason === 'out_of_calls') throw new BudgetExhausted('calls');
       // A timer can fire a little before the clock agrees.
-      throw error.reason === 'timeout' && Date.now() >= deadline - 5 ? new Spent('time') : error;
+      throw error.reason === 'timeout' && Date.now() >= deadline - 5
+        ? new BudgetExhausted('time')
+        : error;
     }
   }
 
@@ -71,7 +73,7 @@ export class Budget {
   ): Promise<T> {
     const free = this.limits.tokens - this.generator.generated - this.#promisedTokens;
     const each = Math.min(wanted, Math.floor(free / n));
-    if (each < 1) throw new Spent('tokens');
+    if (each < 1) throw new BudgetExhausted('tokens');
     this.#promisedTokens += n * each;
     try {
       return await work(each);

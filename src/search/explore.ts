@@ -1,9 +1,9 @@
 /** Runs a search to its end, or to whatever stops it, and gives the chains to choose among. */
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import type { Notice } from '../ranking/reply';
 import { MAX_CANDIDATES } from '../ranking/request';
 import { SEARCHES, type SearchName } from '.';
-import { Spent, type Limit } from './budget';
+import { BudgetExhausted, type Limit } from './budget';
 import { ranked, type Chain, type Settings } from './chain';
 import { generating, toolsOf, type Parts } from './tools';
 
@@ -51,7 +51,7 @@ export async function explore(
     return result(chains, unfinished ? { stoppedBy: 'steps' } : {});
   } catch (error) {
     const chains = bestSoFar(writer.written.slice(before), settings);
-    if (error instanceof Spent) {
+    if (error instanceof BudgetExhausted) {
       const silent = error.limit === 'time' && writer.written.length === 0;
       const late = new StepvoteError(
         'generator_timeout',

@@ -1,4 +1,4 @@
-import { coinTail } from '../evaluation/statistics';
+import { coinTail } from '../lib/statistics';
 import type { Chain, Search } from './chain';
 
 /** Up to `n` whole answers. It stops early once the vote is settled (Adaptive-Consistency, 2023). */

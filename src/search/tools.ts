@@ -1,16 +1,16 @@
 /** A search's tools, made of a real generator and scorer under one budget. */
-import { StepvoteError } from '../errors';
+import { StepvoteError } from '../lib/errors';
 import type { Generator } from '../llm/generator';
 import { scorerErrorCode } from '../ranking/degrade';
 import { readPool } from '../ranking/pool';
 import { readQuestion } from '../ranking/question';
 import { MAX_STEPS, type CandidateObject, type RerankRequest } from '../ranking/request';
-import { splitSteps } from '../ranking/steps';
+import { splitSteps } from '../text/steps';
 import { membersByGroup } from '../ranking/vote';
 import type { Scorer } from '../scorers/scorer';
 import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
-import { Spent, type Budget } from './budget';
+import { BudgetExhausted, type Budget } from './budget';
 import type { Chain, Tools } from './chain';
 import { settle, type Writer } from './writer';
 
@@ -96,7 +96,7 @@ async function scoring<T>(
     return await budget.spend(budget.scorer, work, { calls: 0, ms: spareMs });
   } catch (error) {
     const failure =
-      error instanceof Spent && error.limit === 'time' && spareMs > 0
+      error instanceof BudgetExhausted && error.limit === 'time' && spareMs > 0
         ? new UpstreamError('timeout')
         : error;
     if (!(failure instanceof UpstreamError)) throw failure;

@@ -10,9 +10,9 @@ import type { ChatRequest } from '../llm/chat';
 import type { Generator, Writing } from '../llm/generator';
 import { estimateTokens } from '../llm/tokens';
 import { tidy } from '../ranking/question';
-import { secondStepStart } from '../ranking/steps';
+import { secondStepStart } from '../text/steps';
 import type { Calls } from '../upstream/calls';
-import { Spent, type Budget } from './budget';
+import { BudgetExhausted, type Budget } from './budget';
 import { START, type Chain } from './chain';
 
 /** A usual step and the start of the next. A longer step takes more calls. */
@@ -45,7 +45,7 @@ export class Writer {
         return this.#keep({ ...START, text, state: ended ? 'finished' : 'cut' });
       },
     );
-    if (starved) throw new Spent('tokens');
+    if (starved) throw new BudgetExhausted('tokens');
     return chains;
   }
 

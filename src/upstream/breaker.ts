@@ -15,35 +15,35 @@ const CALLERS_OWN = new Set<Reason>(['cancelled', 'out_of_calls', 'too_long', 'r
  * an impatient one cannot cut the others off.
  */
 export class Breaker {
-  #failures: { reason: Reason; patienceMs: number }[] = [];
+  #failures: { reason: Reason; timeoutMs: number }[] = [];
   #nextTrialAt = 0;
   #heldUntil = 0;
 
   constructor(private readonly now: () => number = Date.now) {}
 
-  async run<T>(patienceMs: number, work: () => Promise<T>): Promise<T> {
-    this.#admit(patienceMs);
+  async run<T>(timeoutMs: number, work: () => Promise<T>): Promise<T> {
+    this.#admit(timeoutMs);
     try {
       const result = await work();
       this.#failures = [];
       return result;
     } catch (error) {
       if (error instanceof UpstreamError && !CALLERS_OWN.has(error.reason))
-        this.#record(error, patienceMs);
+        this.#record(error, timeoutMs);
       throw error;
     }
   }
 
-  #admit(patienceMs: number): void {
+  #admit(timeoutMs: number): void {
     if (this.now() < this.#heldUntil) throw new UpstreamError('overloaded');
-    const telling = this.#failures.filter((failure) => failure.patienceMs >= patienceMs);
+    const telling = this.#failures.filter((failure) => failure.timeoutMs >= timeoutMs);
     if (telling.length < FAILURES_TO_OPEN) return;
     if (this.now() < this.#nextTrialAt) throw new UpstreamError(telling.at(-1)!.reason);
     this.#nextTrialAt = this.now() + COOL_DOWN_MS;
   }
 
-  #record({ reason, retryAfterMs = 0 }: UpstreamError, patienceMs: number): void {
-    const failure = { reason, patienceMs: reason === 'timeout' ? patienceMs : Infinity };
+  #record({ reason, retryAfterMs = 0 }: UpstreamError, timeoutMs: number): void {
+    const failure = { reason, timeoutMs: reason === 'timeout' ? timeoutMs : Infinity };
     this.#failures = [...this.#failures, failure].slice(-FAILURES_TO_OPEN);
     this.#nextTrialAt = this.now() + COOL_DOWN_MS;
     this.#heldUntil = Math.max(

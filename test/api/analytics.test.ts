@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { range } from '../../src/numbers';
-import { seeded } from '../../src/random';
+import { range } from '../../src/lib/numbers';
+import { seeded } from '../../src/lib/random';
 import { workspace } from '../support/cli';
 import { scored } from '../support/ranking';
 import { fakeUpstream, healthyTriton } from '../support/upstream';

@@ -1,7 +1,7 @@
 /** The official OpenAI client against the built Worker. */
 import OpenAI from 'openai';
 import { afterAll, beforeEach, expect, test } from 'vitest';
-import { range } from '../../src/numbers';
+import { range } from '../../src/lib/numbers';
 import { jsonLines, workspace } from '../support/cli';
 import { checker, noisyGenerator, puzzle } from '../support/puzzle';
 import { failWith, fakeUpstream, tritonInput } from '../support/upstream';

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { range } from '../../src/numbers';
+import { range } from '../../src/lib/numbers';
 import { says } from '../support/ranking';
 import { failWith, fakeUpstream, healthyTriton } from '../support/upstream';
 import { CLIENT_KEY, testWorker } from '../support/worker';

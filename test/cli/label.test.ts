@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, beforeEach, expect, test } from 'vitest';
-import { range } from '../../src/numbers';
+import { range } from '../../src/lib/numbers';
 import { choice, completion, LINE } from '../support/chat';
 import { jsonLines, workspace } from '../support/cli';
 import { fakeUpstream } from '../support/upstream';

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
 import * as z from 'zod';
 import { readRows } from '../../src/cli/rows';
-import { validate } from '../../src/validation';
+import { validate } from '../../src/lib/validation';
 import { jsonLines, workspace } from '../support/cli';
 
 const home = workspace();

@@ -1,6 +1,6 @@
 /** The built Worker with stand-in scorers, a browser, and traffic to look at. */
 import { afterAll } from 'vitest';
-import { inBatches, range } from '../../src/numbers';
+import { inBatches, range } from '../../src/lib/numbers';
 import { choice, completion, LINE, nowStep } from '../support/chat';
 import { says } from '../support/ranking';
 import { fakeUpstream, markedScore, tritonInput, tritonReply } from '../support/upstream';

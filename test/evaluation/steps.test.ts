@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { corrupt } from '../../src/evaluation/probe';
 import { reportOnSteps } from '../../src/evaluation/steps';
-import { seeded } from '../../src/random';
+import { seeded } from '../../src/lib/random';
 
 const solution = (category, scores, errorSteps) => ({
   category,

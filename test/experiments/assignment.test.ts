@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { assign } from '../../src/experiments/assignment';
-import { range } from '../../src/numbers';
+import { range } from '../../src/lib/numbers';
 
 const experiment = (name, more = {}) => ({
   name,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { judge } from '../../src/experiments/verdict';
-import { range } from '../../src/numbers';
+import { range } from '../../src/lib/numbers';
 import { simulate } from '../support/simulation';
 
 test('of 1,000 A/A tests with constant peeking and heavy users, at most 5% name a winner', () => {

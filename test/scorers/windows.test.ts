@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sum } from '../../src/numbers';
+import { sum } from '../../src/lib/numbers';
 import { layOut } from '../../src/scorers/windows';
 
 test('windows fit, and judge every character once, in order', () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { createGenerator } from '../../src/llm/generator';
-import { range } from '../../src/numbers';
+import { range } from '../../src/lib/numbers';
 import { toReply } from '../../src/ranking/reply';
 import { SEARCH_NAMES } from '../../src/search';
 import { generate } from '../../src/search/generate';

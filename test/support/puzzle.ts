@@ -2,7 +2,7 @@
  * A seeded puzzle: start from a number and add five more, one a step. The generator slips in about
  * a step of three and carries on from its slip. The checker knows a right step when it sees one.
  */
-import { seeded } from '../../src/random';
+import { seeded } from '../../src/lib/random';
 import { failWith, tritonInput, tritonReply, type Handler } from './upstream';
 
 export function puzzle(seed: number) {

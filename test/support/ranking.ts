@@ -4,10 +4,10 @@ import { rerank } from '../../src/ranking/rerank';
 import { createScorers, ScorersConfig } from '../../src/scorers';
 import { guard } from '../../src/scorers/guard';
 import type { Job, Scorer } from '../../src/scorers/scorer';
-import { validate } from '../../src/validation';
+import { validate } from '../../src/lib/validation';
 import { markedScore } from './upstream';
 
-/** Scores each step by its mark, gives up hopeless chains, and remembers what it was asked. */
+/** Scores each step by its mark, gives up chains that cannot win, and remembers what it was asked. */
 export function markScorer(settings: Partial<Scorer> = {}) {
   const jobs: Job[] = [];
   const kind = guard({
@@ -17,7 +17,7 @@ export function markScorer(settings: Partial<Scorer> = {}) {
       jobs.push(job);
       const chains = job.chains.map((steps) => {
         const scores = steps.map(markedScore);
-        const stop = scores.findIndex((_, step) => job.hopeless?.(scores.slice(0, step + 1)));
+        const stop = scores.findIndex((_, step) => job.cannotWin?.(scores.slice(0, step + 1)));
         return { scores: stop < 0 ? scores : scores.slice(0, stop + 1) };
       });
       return { chains, droppedTurns: 0 };

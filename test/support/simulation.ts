@@ -1,6 +1,6 @@
 /** Simulated experiments, with a reader who looks all the time and stops at the first winner. */
 import { judge } from '../../src/experiments/verdict';
-import { seeded } from '../../src/random';
+import { seeded } from '../../src/lib/random';
 
 const EXPERIMENT = {
   metric: 'reward',

@@ -6,18 +6,18 @@ function setUp() {
   const clock = { now: 0 };
   const breaker = new Breaker(() => clock.now);
   /** Whether the breaker let the work run. */
-  async function reaches(failure?: UpstreamError, patienceMs = 30_000) {
+  async function reaches(failure?: UpstreamError, timeoutMs = 30_000) {
     let ran = false;
     await breaker
-      .run(patienceMs, async () => {
+      .run(timeoutMs, async () => {
         ran = true;
         if (failure) throw failure;
       })
       .catch(() => undefined);
     return ran;
   }
-  const failThrice = async (failure: UpstreamError, patienceMs?: number) => {
-    for (let count = 0; count < 3; count++) expect(await reaches(failure, patienceMs)).toBe(true);
+  const failThrice = async (failure: UpstreamError, timeoutMs?: number) => {
+    for (let count = 0; count < 3; count++) expect(await reaches(failure, timeoutMs)).toBe(true);
   };
   return { clock, reaches, failThrice };
 }

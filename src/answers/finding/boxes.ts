@@ -1,5 +1,5 @@
-import { closerOf } from '../brackets';
-import { anyOf } from '../rewrite';
+import { closerOf } from '../../text/brackets';
+import { anyOf } from '../../text/rewrite';
 
 export interface Boxed {
   /** Null when the box is cut off, or left empty by a model that gave up. */

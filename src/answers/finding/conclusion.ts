@@ -1,8 +1,8 @@
 import { scaleOf, unitSymbol } from '../keys/units';
-import { stripMarkup } from '../markup';
-import { anyOf } from '../rewrite';
+import { stripMarkup } from '../../text/markup';
+import { anyOf } from '../../text/rewrite';
 import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
-import { proseOf, sentencesOf } from './sentences';
+import { proseOf, sentencesOf } from '../../text/sentences';
 
 /** How much of a reply's end is read for its conclusion. */
 const TAIL = 700;

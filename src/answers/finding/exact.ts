@@ -1,4 +1,4 @@
-import { stripMarkup } from '../markup';
+import { stripMarkup } from '../../text/markup';
 import { FENCE } from './code';
 import { statementsIn } from './statements';
 

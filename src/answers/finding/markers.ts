@@ -1,4 +1,4 @@
-import { anyOf } from '../rewrite';
+import { anyOf } from '../../text/rewrite';
 
 /** A place where a reply announces its answer, which follows at `end`. */
 export interface Marker {

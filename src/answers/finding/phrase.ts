@@ -1,8 +1,8 @@
-import { isBalanced } from '../brackets';
-import { stripMarkup } from '../markup';
-import { anyOf } from '../rewrite';
+import { isBalanced } from '../../text/brackets';
+import { stripMarkup } from '../../text/markup';
+import { anyOf } from '../../text/rewrite';
 import { FENCE } from './code';
-import { proseOf, wordCount } from './sentences';
+import { proseOf, wordCount } from '../../text/sentences';
 
 const MAX_WORDS = 6;
 const MAX_WORDS_BEFORE_REMARK = 3;

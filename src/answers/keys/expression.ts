@@ -2,8 +2,8 @@ import { NoExactValue } from '../algebra/budget';
 import { evaluate } from '../algebra/evaluate';
 import { fromDecimal } from '../algebra/rational';
 import { constant, type Value } from '../algebra/value';
-import { closerOf } from '../brackets';
-import { rewrite, type Rule } from '../rewrite';
+import { closerOf } from '../../text/brackets';
+import { rewrite, type Rule } from '../../text/rewrite';
 import { FUNCTIONS, parseExpression } from './parser';
 
 /** Plain-text maths as LaTeX. */

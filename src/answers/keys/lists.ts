@@ -1,4 +1,4 @@
-import { splitOutside } from '../brackets';
+import { splitOutside } from '../../text/brackets';
 import { bothSigns } from './objects';
 import { readEntry, type Entry } from './relations';
 import { setKey, tupleKey } from './shapes';

@@ -1,4 +1,4 @@
-import { rewrite, type Rule } from '../rewrite';
+import { rewrite, type Rule } from '../../text/rewrite';
 
 /** Signs with several spellings. Relations and set signs become one character, easy to split at. */
 const SIGNS: Rule[] = [

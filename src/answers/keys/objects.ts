@@ -1,6 +1,6 @@
 import { attempt } from '../algebra/budget';
 import { divide, show } from '../algebra/value';
-import { INSIDE, outline, splitOutside } from '../brackets';
+import { INSIDE, outline, splitOutside } from '../../text/brackets';
 import { REAL_LINE, withoutPoints } from './intervals';
 import { listKey } from './lists';
 import { quantityValue } from './quantity';

@@ -9,7 +9,7 @@ import {
   type MathJsonExpression,
 } from '@cortex-js/compute-engine/latex-syntax';
 import { NoExactValue, spend } from '../algebra/budget';
-import { anyOf } from '../rewrite';
+import { anyOf } from '../../text/rewrite';
 
 export const FUNCTIONS = anyOf('ln lg log exp (?:arc)?(?:sin|cos|tan|cot|sec|csc)h?');
 const GREEK = anyOf(`[aA]lpha [bB]eta [gG]amma [dD]elta epsilon z?eta [tT]heta kappa [lL]ambda [mn]u

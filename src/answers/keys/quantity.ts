@@ -3,8 +3,8 @@ import { power } from '../algebra/powers';
 import { fromDecimal } from '../algebra/rational';
 import * as V from '../algebra/value';
 import type { Value } from '../algebra/value';
-import { outline } from '../brackets';
-import { anyOf, rewrite, type Rule } from '../rewrite';
+import { outline } from '../../text/brackets';
+import { anyOf, rewrite, type Rule } from '../../text/rewrite';
 import { expressionValue } from './expression';
 import { scaleOf, unitSymbol } from './units';
 

@@ -3,7 +3,7 @@ import { namesIn } from '../algebra/polynomial';
 import * as Q from '../algebra/rational';
 import * as V from '../algebra/value';
 import type { Value } from '../algebra/value';
-import { splitOutside } from '../brackets';
+import { splitOutside } from '../../text/brackets';
 import { REAL_LINE, withoutPoints } from './intervals';
 import { objectKey } from './objects';
 import { quantityValue } from './quantity';

@@ -1,5 +1,5 @@
-import { stripMarkup } from '../markup';
-import { narrow, rewrite, type Rule } from '../rewrite';
+import { stripMarkup } from '../../text/markup';
+import { narrow, rewrite, type Rule } from '../../text/rewrite';
 
 const TYPOGRAPHY: Rule[] = [
   [/[\u200B\u2060\uFEFF\u00AD]/g, ''],

@@ -32,13 +32,13 @@ export function liveScorer(
     } as const;
     const body = { ...request, candidates, ...strategy, timeout_ms: TIMEOUT_MS };
     return journal.once([options.model, options.format, body], async () =>
-      scoresIn(await patiently(name, () => client.rerank(body))),
+      scoresIn(await retryIfRateLimited(name, () => client.rerank(body))),
     );
   };
 }
 
 /** Waits out a rate limit. Any other failure ends the run, which the same command resumes. */
-export async function patiently<T>(name: string, call: () => Promise<T>): Promise<T> {
+export async function retryIfRateLimited<T>(name: string, call: () => Promise<T>): Promise<T> {
   try {
     return await call();
   } catch (error) {
@@ -46,7 +46,7 @@ export async function patiently<T>(name: string, call: () => Promise<T>): Promis
     if (error.code !== 'rate_limited')
       throw new Failure(`${name}: ${error.message}\nRun the same command again to resume.`);
     await sleep(error.details.retryAfterMs ?? 1000);
-    return patiently(name, call);
+    return retryIfRateLimited(name, call);
   }
 }
 

@@ -3,7 +3,7 @@ import { reportOnPools, type PoolReport } from '../../evaluation/pools';
 import { corrupt, reportOnProbes, type ProbeReport } from '../../evaluation/probe';
 import { requestOf } from '../../evaluation/records';
 import { reportOnSteps, type StepReport } from '../../evaluation/steps';
-import { seeded } from '../../random';
+import { seeded } from '../../lib/random';
 import { Failure } from '../failure';
 import { mapWithProgress } from '../progress';
 import type { ScoreLive } from './live';

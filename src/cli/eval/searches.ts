@@ -1,18 +1,18 @@
 /** `stepvote eval --search`: accuracy against tokens spent, on questions with gold answers. */
 import { gradingKeys, matchesGold, type Reading } from '../../answers';
-import type { ChatCompletion } from '../../api/chat-schema';
+import type { ChatCompletion } from '../../server/routes/chat-schema';
 import type { Stepvote } from '../../client';
-import { StepvoteError } from '../../errors';
+import { StepvoteError } from '../../lib/errors';
 import { readGold } from '../../evaluation/grading';
 import { chatOf, readRecord } from '../../evaluation/records';
-import { shareTrue } from '../../evaluation/statistics';
-import { mean } from '../../numbers';
+import { shareTrue } from '../../lib/statistics';
+import { mean } from '../../lib/numbers';
 import type { SearchName } from '../../search';
 import { Failure } from '../failure';
 import type { Journal } from '../journal';
 import { mapWithProgress } from '../progress';
 import { countRows, firstRows, readRows } from '../rows';
-import { patiently, TIMEOUT_MS } from './live';
+import { retryIfRateLimited, TIMEOUT_MS } from './live';
 
 export interface SearchPlan {
   search: SearchName[];
@@ -85,7 +85,7 @@ export async function planSearches(file: string, plan: SearchPlan) {
             stepvote,
           };
           const outcome = journal.once([plan.model, body], async () => {
-            const reply = await patiently(row.name, () =>
+            const reply = await retryIfRateLimited(row.name, () =>
               client.call<ChatCompletion>('POST', '/v1/chat/completions', body),
             );
             const { answer, usage } = reply.stepvote;

@@ -1,5 +1,5 @@
 /** The rows of an evaluation file, checked, filtered and ready to use. */
-import { StepvoteError } from '../../errors';
+import { StepvoteError } from '../../lib/errors';
 import { gradeByGold, isCloseVote } from '../../evaluation/grading';
 import { readRecord, requestOf, type PoolRecord, type StepRecord } from '../../evaluation/records';
 import { readPool, type Pool } from '../../ranking/pool';

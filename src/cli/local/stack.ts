@@ -1,6 +1,6 @@
 /** The whole service on this machine: the Worker and, unless `SCORERS` is set, the local scorer. */
-import { validate } from '../../validation';
-import { Access, Settings } from '../../variables';
+import { validate } from '../../lib/validation';
+import { Access, Settings } from '../../server/config/variables';
 import { Failure } from '../failure';
 import { startBackend, type Backend, type BackendOptions } from './backend';
 import { newSecret, readVariables } from './secrets';

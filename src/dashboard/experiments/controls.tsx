@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Results } from '../../api/results';
+import type { Results } from '../../server/routes/results';
 import type { ExperimentChange } from '../../experiments/definition';
 import { useAction } from '../api';
 import { Failure } from '../ui/states';

@@ -1,5 +1,5 @@
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Results } from '../../api/results';
+import type { Results } from '../../server/routes/results';
 import type { ExperimentChange } from '../../experiments/definition';
 import { Form, Select } from '../ui/fields';
 import { Note } from '../ui/note';

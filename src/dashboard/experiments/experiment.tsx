@@ -1,4 +1,4 @@
-import type { Results } from '../../api/results';
+import type { Results } from '../../server/routes/results';
 import { useQuery } from '../api';
 import { count, time } from '../format';
 import { Facts } from '../ui/facts';

@@ -1,11 +1,11 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { SOUND } from '../../ranking/warnings';
+import { SOUND_THRESHOLD } from '../../ranking/warnings';
 import { decimal } from '../format';
 import { RichText } from '../text/rich-text';
 import { Tag, type Tone } from '../ui/note';
 
-/** Between SOUND and this, a step passes but is shown as doubtful. */
+/** Between SOUND_THRESHOLD and this, a step passes but is shown as doubtful. */
 const SURE = 0.7;
 /** Later candidates start closed, since a pool may have 256 of them. */
 const OPEN_AT_FIRST = 6;
@@ -36,7 +36,7 @@ export function Candidates({ ranked, winner }: { ranked: Ranked[]; winner: numbe
         />
       ))}
       <small>
-        A step under {SOUND} is faulty (red), and one under {SURE} is doubtful (amber).
+        A step under {SOUND_THRESHOLD} is faulty (red), and one under {SURE} is doubtful (amber).
       </small>
     </div>
   );
@@ -95,10 +95,12 @@ function StepLine(props: Step & { number: number; isFirstError: boolean }) {
 
 function toneOf(score: number | null): Tone {
   if (score === null) return 'plain';
-  return score < SOUND ? 'bad' : score < SURE ? 'warn' : 'good';
+  return score < SOUND_THRESHOLD ? 'bad' : score < SURE ? 'warn' : 'good';
 }
 
 /** A faulty 0.497 must not be rounded up to a sound 0.50. */
 function scoreText(score: number | null): string {
-  return decimal(score !== null && score < SOUND ? Math.min(score, SOUND - 0.01) : score);
+  return decimal(
+    score !== null && score < SOUND_THRESHOLD ? Math.min(score, SOUND_THRESHOLD - 0.01) : score,
+  );
 }

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Replay } from '../../api/replay';
+import type { Replay } from '../../server/routes/replay';
 import { useQuery } from '../api';
 import { Form, Input } from '../ui/fields';
 import { Page } from '../ui/page';

@@ -1,4 +1,4 @@
-import type { Replay } from '../../api/replay';
+import type { Replay } from '../../server/routes/replay';
 import { count, decimal, NONE, percent, plural } from '../format';
 import { differenceColumns } from '../ui/interval';
 import { Note } from '../ui/note';

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../api/requests';
+import type { Outcome } from '../../server/routes/requests';
 import { Tag } from '../ui/note';
 
 /** What stands out about a request. */

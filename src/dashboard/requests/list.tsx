@@ -1,4 +1,4 @@
-import type { Outcome } from '../../api/requests';
+import type { Outcome } from '../../server/routes/requests';
 import { useState } from 'preact/hooks';
 import { useQuery } from '../api';
 import { count, duration, NONE, time } from '../format';

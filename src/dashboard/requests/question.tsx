@@ -1,5 +1,5 @@
 import type { Message } from '../../ranking/request';
-import type { StoredText } from '../../store/schema';
+import type { StoredText } from '../../server/store/schema';
 import { RichText } from '../text/rich-text';
 
 export function Question({ question, messages, options }: StoredText) {

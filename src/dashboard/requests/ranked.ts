@@ -1,4 +1,4 @@
-import type { LoggedRequest } from '../../api/requests';
+import type { LoggedRequest } from '../../server/routes/requests';
 import type { Ranked } from '../ranking/candidate';
 
 /** A logged request's candidates: the winner first, then by score. */

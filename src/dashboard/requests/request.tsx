@@ -1,4 +1,4 @@
-import type { LoggedRequest } from '../../api/requests';
+import type { LoggedRequest } from '../../server/routes/requests';
 import { useQuery } from '../api';
 import { count, decimal, duration, time, yesNo } from '../format';
 import { Candidates } from '../ranking/candidate';

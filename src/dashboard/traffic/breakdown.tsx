@@ -1,4 +1,4 @@
-import type { Summary } from '../../api/summary';
+import type { Summary } from '../../server/routes/summary';
 import { useQuery } from '../api';
 import { compact, count, decimal, duration, percent } from '../format';
 import { Select } from '../ui/fields';

@@ -1,4 +1,4 @@
-import type { Storage } from '../../api/storage';
+import type { Storage } from '../../server/routes/storage';
 import { useQuery } from '../api';
 import { bytes, percent, plural, time } from '../format';
 import { Facts, Meter } from '../ui/facts';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Summary } from '../../api/summary';
+import type { Summary } from '../../server/routes/summary';
 import { useQuery } from '../api';
 import { compact, count, duration, percent } from '../format';
 import { Facts } from '../ui/facts';

@@ -1,0 +1,72 @@
+import { range, sum } from './numbers';
+import type { Random } from './random';
+
+const RESAMPLES = 2000;
+
+/** Two methods on the same `n` questions: how often only the first was right, and only the second. */
+export interface Paired {
+  n: number;
+  wins: number;
+  losses: number;
+}
+
+export function pair(first: readonly boolean[], second: readonly boolean[]): Paired {
+  const only = (a: readonly boolean[], b: readonly boolean[]) =>
+    a.filter((right, index) => right && !b[index]).length;
+  return { n: first.length, wins: only(first, second), losses: only(second, first) };
+}
+
+/** McNemar's exact test, two-sided: how likely a fair coin is to split wins and losses so unevenly. */
+export function mcNemar({ wins, losses }: Paired): number {
+  return Math.min(1, 2 * coinTail(Math.min(wins, losses), wins + losses));
+}
+
+/** The chance of at most `most` heads from a fair coin. */
+export function coinTail(most: number, tosses: number): number {
+  let logChance = tosses * Math.log(0.5);
+  let tail = 0;
+  for (let heads = 0; heads <= most; heads++) {
+    tail += Math.exp(logChance);
+    logChance += Math.log((tosses - heads) / (heads + 1));
+  }
+  return tail;
+}
+
+/** The paired bootstrap's 95% interval for the first method's gain in accuracy. */
+export function bootstrapGain({ n, wins, losses }: Paired, random: Random): [number, number] {
+  const differing = wins + losses;
+  // Questions on which the two agree add nothing, so each draw skips to the next that differs.
+  const skip = () => 1 + Math.floor(Math.log(1 - random()) / Math.log(1 - differing / n));
+  return bootstrap(() => {
+    let gain = 0;
+    for (let drawn = differing ? skip() : Infinity; drawn <= n; drawn += skip()) {
+      gain += random() * differing < wins ? 1 : -1;
+    }
+    return gain / n;
+  });
+}
+
+/** The middle 95% of a statistic over resamples. */
+export function bootstrap(resample: () => number, times = RESAMPLES): [number, number] {
+  const values = range(times)
+    .map(resample)
+    .sort((a, b) => a - b);
+  return [values[Math.floor(times * 0.025)]!, values[Math.ceil(times * 0.975) - 1]!];
+}
+
+/** The chance that a value of `high` is above one of `low`, with ties as half. NaN if either is empty. */
+export function auc(high: readonly number[], low: readonly number[]): number {
+  const lows = Float64Array.from(low).sort();
+  let [below, atOrBelow] = [0, 0];
+  const beaten = Array.from(Float64Array.from(high).sort(), (value) => {
+    while (lows[below]! < value) below++;
+    while (lows[atOrBelow]! <= value) atOrBelow++;
+    return (below + atOrBelow) / 2;
+  });
+  return sum(beaten) / (high.length * low.length);
+}
+
+/** The share of `values` that are true. NaN when there are none. */
+export function shareTrue(values: readonly boolean[]): number {
+  return values.filter(Boolean).length / values.length;
+}

@@ -1,0 +1,33 @@
+import type { MiddlewareHandler } from 'hono';
+import { accessOf, servicesOf } from '../services';
+import { StepvoteError } from '../../lib/errors';
+import type { AppEnv } from '../routes/route';
+
+/** The `period` of RATE_LIMITER in wrangler.toml. */
+const RATE_PERIOD_SECONDS = 10;
+
+/** Lets through a known key that is within its rate limit. With no keys set, that is nobody. */
+export function requireKey(needed: 'client' | 'admin'): MiddlewareHandler<AppEnv> {
+  return async (c, next) => {
+    const sent = new TextEncoder().encode(
+      /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1],
+    );
+    const caller = accessOf(c.env).keys.find(
+      ({ key }) => key.length === sent.length && crypto.subtle.timingSafeEqual(key, sent),
+    );
+    if (!caller) {
+      c.header('WWW-Authenticate', 'Bearer');
+      throw new StepvoteError('unauthorized', 'Send a valid key as "Authorization: Bearer <key>".');
+    }
+    if (needed === 'admin' && !caller.admin)
+      throw new StepvoteError('forbidden', 'This route needs the admin key.');
+    c.var.visit.key = caller.name;
+
+    const allowance = await servicesOf(c.env).limiter?.limit({ key: caller.name });
+    if (allowance?.success === false) {
+      c.header('Retry-After', String(RATE_PERIOD_SECONDS));
+      throw new StepvoteError('rate_limited', 'This key has sent too many requests.');
+    }
+    await next();
+  };
+}

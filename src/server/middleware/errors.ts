@@ -1,0 +1,31 @@
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { STATUS, StepvoteError } from '../../lib/errors';
+import { reportFault } from '../../lib/report';
+import { discardBody } from './body';
+import type { Context } from '../routes/route';
+
+export async function errorReply(thrown: unknown, c: Context): Promise<Response> {
+  await discardBody(c);
+  const { status, body } = errorBodyOf(thrown, c);
+  return c.json(body, status);
+}
+
+/** The one error shape, unless the route owes its clients another. */
+export function errorBodyOf(
+  thrown: unknown,
+  c: Context,
+): { status: ContentfulStatusCode; body: object } {
+  const { id } = c.var.visit;
+  // Only a `StepvoteError` has a message that is fit to show.
+  const error =
+    thrown instanceof StepvoteError
+      ? thrown
+      : new StepvoteError('internal', 'Something went wrong on our side.');
+  if (error !== thrown) reportFault('internal_error', id, thrown);
+  const { code, message, path } = error;
+  c.var.note.error = code;
+  const body = c.var.errorShape?.of(error, id) ?? {
+    error: { code, message, request_id: id, path },
+  };
+  return { status: STATUS[code] as ContentfulStatusCode, body };
+}

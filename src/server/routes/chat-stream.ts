@@ -1,0 +1,52 @@
+import { streamSSE } from 'hono/streaming';
+import type { ChatCompletion } from './chat-schema';
+import { errorBodyOf } from '../middleware/errors';
+import type { Context } from './route';
+
+const KEEP_ALIVE_MS = 5_000;
+
+/** Keeps the connection alive during the search, then streams the winner. */
+export async function streamCompletion(
+  c: Context,
+  completing: Promise<ChatCompletion>,
+  withUsage: boolean,
+): Promise<Response> {
+  // A refusal comes at once, and deserves its own status and not an event in a 200.
+  await Promise.race([completing, scheduler.wait(250)]);
+  return streamSSE(c, async (stream) => {
+    const keepAlive = () => void stream.write(': searching\n\n');
+    keepAlive();
+    const timer = setInterval(keepAlive, KEEP_ALIVE_MS);
+    const events = await completing.then(
+      (completion) => [
+        ...chunksOf(completion, withUsage).map((chunk) => JSON.stringify(chunk)),
+        '[DONE]',
+      ],
+      (error: unknown) => [JSON.stringify(errorBodyOf(error, c).body)],
+    );
+    clearInterval(timer);
+    for (const data of events) await stream.writeSSE({ data });
+  });
+}
+
+function chunksOf(
+  { choices: [choice], usage, stepvote, ...head }: ChatCompletion,
+  withUsage: boolean,
+): object[] {
+  const chunk = (choices: object[], more?: object) => ({
+    ...head,
+    object: 'chat.completion.chunk',
+    choices,
+    ...more,
+  });
+  const delta = (change: object, finish_reason: string | null = null) => [
+    { index: 0, delta: change, finish_reason },
+  ];
+  const lines = choice.message.content.split(/(?<=\n)/);
+  return [
+    chunk(delta({ role: 'assistant', content: '' })),
+    ...lines.map((content) => chunk(delta({ content }))),
+    chunk(delta({}, choice.finish_reason), { stepvote }),
+    ...(withUsage ? [chunk([], { usage })] : []),
+  ];
+}

@@ -1,0 +1,72 @@
+import { drizzle } from 'drizzle-orm/d1';
+import { StepvoteError } from '../../lib/errors';
+import { createGenerator } from '../../llm/generator';
+import { createScorers } from '../../scorers';
+import { readExperiments } from '../store/experiments';
+import { keyedHasher } from './hash';
+import type { LogQueue } from './log-queue';
+import { ExperimentCache } from './experiment-cache';
+import { LogWriter } from './log-writer';
+import type { WorkersAi } from '../../upstream/workers-ai';
+import { validate } from '../../lib/validation';
+import { Access, Settings } from '../config/variables';
+
+/** The bindings of wrangler.toml. Variables sit beside them, and are read through their schemas. */
+export interface Env {
+  DB: D1Database;
+  LOG_QUEUE: LogQueue;
+  AI?: WorkersAi;
+  RATE_LIMITER?: RateLimit;
+}
+
+/** Apart from the rest, so that only a caller with a key learns what else is misconfigured. */
+export const accessOf = once((env) => {
+  const { ADMIN_KEY, API_KEYS = [], CORS_ORIGINS = [] } = validate(Access, env, 'misconfigured');
+  const encode = (key: string) => new TextEncoder().encode(key);
+  const clients = API_KEYS.map(({ name, key }) => ({ name, key: encode(key), admin: false }));
+  const admin = ADMIN_KEY ? [{ name: 'admin', key: encode(ADMIN_KEY), admin: true }] : [];
+  return { keys: [...admin, ...clients], origins: CORS_ORIGINS };
+});
+
+export const servicesOf = once((env) => {
+  const settings = validate(Settings, env, 'misconfigured');
+  const {
+    LOG_SECRET,
+    SCORERS,
+    RATE_LIMIT,
+    RETENTION_DAYS = 90,
+    LOG_CAPACITY_MB = 10_000,
+  } = settings;
+  if (RATE_LIMIT && !env.RATE_LIMITER) {
+    throw new StepvoteError(
+      'misconfigured',
+      'is on, but there is no RATE_LIMITER binding',
+      'RATE_LIMIT',
+    );
+  }
+  const db = drizzle(env.DB);
+  return {
+    db,
+    writer: new LogWriter(db, env.LOG_QUEUE),
+    experimentCache: new ExperimentCache(async () => (await readExperiments(db)).all),
+    retention: { days: RETENTION_DAYS, capacityBytes: LOG_CAPACITY_MB * 1e6 },
+    hash: keyedHasher(LOG_SECRET),
+    scorers: createScorers(SCORERS, env.AI),
+    generators: new Map(
+      Object.entries(settings.GENERATORS ?? {}).map(([name, config]) => [
+        name,
+        createGenerator(name, config, env.AI),
+      ]),
+    ),
+    limiter: RATE_LIMIT ? env.RATE_LIMITER : undefined,
+  };
+});
+
+/** An isolate sees the same `env` object in every request. */
+function once<T>(read: (env: Env) => T): (env: Env) => T {
+  const cache = new WeakMap<Env, T>();
+  return (env) => {
+    if (!cache.has(env)) cache.set(env, read(env));
+    return cache.get(env)!;
+  };
+}

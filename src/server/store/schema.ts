@@ -1,0 +1,231 @@
+/** The log. After a change here, `npm run migrations` writes the migration. */
+import { sql } from 'drizzle-orm';
+import { index, integer, primaryKey, real, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { ErrorCode } from '../../lib/errors';
+import type { Experiment } from '../../experiments/definition';
+import type { RerankReply } from '../../ranking/reply';
+import type { RerankRequest } from '../../ranking/request';
+
+const json = <T>() => text({ mode: 'json' }).$type<T>();
+const flag = () => integer({ mode: 'boolean' });
+const count = () => integer().notNull();
+
+/** In `candidate_groups`, a candidate that was blank or cut off. */
+export const INCOMPLETE = -1;
+
+/** One row for each valid request. It holds none of the caller's text. Times are ms since 1970. */
+export const requests = sqliteTable(
+  'requests',
+  {
+    /** A UUIDv7, so ids sort by time. */
+    id: text().primaryKey(),
+    created_at: integer().notNull(),
+    /** The name of the API key. */
+    key: text().notNull(),
+    domain: text(),
+    /** A keyed hash. */
+    user: text(),
+
+    scorer: text(),
+    reducer: text(),
+    aggregator: text(),
+    b: real(),
+    scoring: text(),
+    answer_format: text().$type<RerankReply['strategy']['answer_format']>().notNull(),
+
+    /** Null unless stepvote generated the candidates. */
+    generator: text(),
+    search: text(),
+    generator_tokens: integer(),
+
+    experiment: text(),
+    arm: text(),
+    left_out: text({ enum: ['overridden', 'unavailable'] }),
+    /** Whether the arms would have served different candidates. */
+    diverged: flag(),
+
+    /** Null when the caller got an error. */
+    winner: integer(),
+    /** Whether the answer served was not the majority's. */
+    overruled: flag().notNull(),
+    error: text().$type<ErrorCode>(),
+    degraded: text(),
+
+    total_ms: count(),
+    scorer_ms: count(),
+    scored_candidates: count(),
+    scorer_calls: count(),
+    scorer_tokens: count(),
+    scored_steps: count(),
+
+    /** For each candidate: its group, null without an answer, or INCOMPLETE. */
+    candidate_groups: json<(number | null)[]>().notNull(),
+    candidate_scores: json<(number | null)[]>().notNull(),
+    /** For each group: keyed hashes of its answer's grading keys, salted with the id. */
+    answers: json<string[][]>().notNull(),
+    /** The same for the text of each option. */
+    options: json<string[]>(),
+
+    /** The groups that the gold answer matches. */
+    gold_groups: json<number[]>(),
+    correct: flag(),
+    majority_correct: flag(),
+    gold_at: integer(),
+    reward: real(),
+    reward_at: integer(),
+  },
+  (row) => [
+    index('requests_by_user')
+      .on(row.user)
+      .where(sql`user is not null`),
+    index('requests_to_replay')
+      .on(row.id, row.scorer, row.domain, row.scored_steps)
+      .where(sql.raw(REPLAYABLE)),
+  ],
+);
+
+/** Lazy requests that happen to be complete are close votes, and so a biased sample. */
+export const REPLAYABLE = "gold_at is not null and scoring = 'full' and error is null";
+
+export type Row = typeof requests.$inferSelect;
+
+/** Apart from `requests`, so that a full log can give these up and keep its outcomes. */
+export const stepScores = sqliteTable('step_scores', {
+  id: text().primaryKey(),
+  scores: json<number[][]>().notNull(),
+});
+
+export type StoredText = Pick<
+  RerankRequest,
+  'question' | 'messages' | 'options' | 'answer_format' | 'candidates'
+>;
+
+/** What callers asked us to keep with `store: true`, as they sent it. */
+export const texts = sqliteTable('texts', {
+  id: text().primaryKey(),
+  bytes: count(),
+  gold: text(),
+  body: json<StoredText>().notNull(),
+});
+
+/** Pieces of log entries that were too large for one queue message, until all have arrived. */
+export const parts = sqliteTable(
+  'parts',
+  { id: text().notNull(), part: integer().notNull(), text: text().notNull() },
+  (row) => [primaryKey({ columns: [row.id, row.part] })],
+);
+
+export const experiments = sqliteTable('experiments', {
+  name: text().primaryKey(),
+  status: text().$type<Experiment['status']>().notNull(),
+  domain: text(),
+  arms: json<Experiment['arms']>().notNull(),
+  metric: text().$type<Experiment['metric']>().notNull(),
+  winner: text(),
+  created_at: integer().notNull(),
+  started_at: integer(),
+  ended_at: integer(),
+  /** Rises with each change to any experiment. */
+  revision: count(),
+});
+
+/** The bounds of the latency histogram. */
+export const LATENCY_MS = [
+  1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 1500, 2000, 3000, 5000,
+  7000, 10000, 15000, 20000, 30000, 60000, 300000,
+] as const;
+
+type Within = `within_${(typeof LATENCY_MS)[number]}ms`;
+
+/** Sums over `requests`, by the hour and by the day. An absent dimension is ''. */
+export const traffic = sqliteTable(
+  'traffic',
+  {
+    grain: text({ enum: ['hour', 'day'] }).notNull(),
+    period: integer().notNull(),
+    domain: text().notNull(),
+    scorer: text().notNull(),
+    aggregator: text().notNull(),
+    experiment: text().notNull(),
+    arm: text().notNull(),
+    key: text().notNull(),
+
+    requests: count(),
+    failed: count(),
+    degraded: count(),
+    left_overridden: count(),
+    left_unavailable: count(),
+    diverged: count(),
+    scorer_tokens: count(),
+    total_ms: count(),
+    overruled: count(),
+    overruled_graded: count(),
+    overruled_rightly: count(),
+    overruled_wrongly: count(),
+    graded: count(),
+    correct: count(),
+    rewarded: count(),
+    reward_sum: real().notNull(),
+    outcomes: count(),
+    outcome_sum: real().notNull(),
+    ...(Object.fromEntries(LATENCY_MS.map((ms) => [`within_${ms}ms`, count()])) as Record<
+      Within,
+      ReturnType<typeof count>
+    >),
+  },
+  (row) => [
+    primaryKey({
+      columns: [
+        row.grain,
+        row.period,
+        row.domain,
+        row.scorer,
+        row.aggregator,
+        row.experiment,
+        row.arm,
+        row.key,
+      ],
+    }),
+  ],
+);
+
+const scope = () => text({ enum: ['all', 'diverged'] }).notNull();
+
+/** Sums over each unit's requests in an experiment. A unit is a user, else a request. */
+export const units = sqliteTable(
+  'units',
+  {
+    experiment: text().notNull(),
+    unit: text().notNull(),
+    scope: scope(),
+    arm: text().notNull(),
+    graded: count(),
+    correct: count(),
+    rewarded: count(),
+    reward_sum: real().notNull(),
+    outcomes: count(),
+    outcome_sum: real().notNull(),
+  },
+  (row) => [primaryKey({ columns: [row.experiment, row.unit, row.scope] })],
+);
+
+/** Sums over each arm's units, of each unit's own mean. */
+export const armTotals = sqliteTable(
+  'arm_totals',
+  {
+    experiment: text().notNull(),
+    arm: text().notNull(),
+    scope: scope(),
+    units: count(),
+    accuracy_n: count(),
+    accuracy_sum: real().notNull(),
+    accuracy_squares: real().notNull(),
+    reward_n: count(),
+    reward_sum: real().notNull(),
+    reward_squares: real().notNull(),
+    outcome_n: count(),
+    outcome_sum: real().notNull(),
+    outcome_squares: real().notNull(),
+  },
+  (row) => [primaryKey({ columns: [row.experiment, row.arm, row.scope] })],
+);
