@@ -19,13 +19,13 @@ import torch
 import transformers
 
 from stepvote_backend.app import build_scorer
+from stepvote_backend.baseline import baseline_scores
 from stepvote_backend.engine.linear import fastest_linear
 from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
-from stepvote_backend.models.checkpoint import describe
+from stepvote_backend.models.checkpoint import resolve_checkpoint
 from stepvote_backend.models.memory import Device, best_device, cache_capacity
 from stepvote_backend.models.weights import load_model, load_tokenizer
-from stepvote_backend.plain import plain_scores
 from stepvote_backend.scorer import Scorer
 from stepvote_backend.wire import Call
 
@@ -65,7 +65,7 @@ def main() -> None:
 
 def build(device: Device, llama_8b: bool) -> tuple[Any, Scorer]:
     """SmolLM2-135M, or the 8B shape on its tokenizer, in VersaPRM's format."""
-    checkpoint = describe("starter", "versaprm")
+    checkpoint = resolve_checkpoint("starter", "versaprm")
     if llama_8b:
         torch.manual_seed(0)
         with torch.device(device.type):
@@ -75,7 +75,7 @@ def build(device: Device, llama_8b: bool) -> tuple[Any, Scorer]:
         model = load_model(checkpoint, device)
     encoder = Encoder(FORMATS["versaprm"], load_tokenizer(checkpoint))
     capacity = cache_capacity("The model", model.config, device)
-    return model, build_scorer(model, encoder, capacity, device.pass_tokens, max_tokens=2**20)
+    return model, build_scorer(model, encoder, capacity, device.max_batch_tokens, max_tokens=2**20)
 
 
 def sample(pool: Path, count: int) -> list[Call]:
@@ -92,20 +92,20 @@ def sample(pool: Path, count: int) -> list[Call]:
 
 
 def compare(model: Any, scorer: Scorer, calls: list[Call], padded_rows: int) -> None:
-    def plain(call: Call, batch_size: int) -> list[list[float]]:
-        return plain_scores(model, scorer.encoder, call.question, call.candidates, batch_size)
+    def run_baseline(call: Call, batch_size: int) -> list[list[float]]:
+        return baseline_scores(model, scorer.encoder, call.question, call.candidates, batch_size)
 
     scorer.score(calls[0])
-    plain(calls[0].model_copy(update={"candidates": calls[0].candidates[:1]}), 1)
+    run_baseline(calls[0].model_copy(update={"candidates": calls[0].candidates[:1]}), 1)
     total: Counter[str] = Counter()
     seconds: dict[str, list[float]] = {"baseline": [], "padded": [], "engine": []}
     gap = 0.0
     for row, call in enumerate(calls):
         scorer.engine.cache.clear()
         reply = timed(partial(scorer.score, call), seconds["engine"])
-        expected = timed(partial(plain, call, 1), seconds["baseline"])
+        expected = timed(partial(run_baseline, call, 1), seconds["baseline"])
         if row < padded_rows:
-            timed(partial(plain, call, len(call.candidates)), seconds["padded"])
+            timed(partial(run_baseline, call, len(call.candidates)), seconds["padded"])
         for ours, theirs in zip(reply.scores, expected, strict=True):
             gap = max(gap, *(abs(a - b) for a, b in zip(ours, theirs, strict=True)))
         total.update(work(model.config, scorer, call), computed=reply.tokens)

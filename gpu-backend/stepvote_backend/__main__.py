@@ -20,7 +20,7 @@ TOKEN_VARIABLE = "STEPVOTE_BACKEND_TOKEN"
 def main() -> int:
     args = _parser().parse_args()
     settings = Settings(args.model, args.format, args.max_tokens)
-    # The embedded server has nothing to tidy, and need not wait for its threads.
+    # The embedded server has nothing to clean up, and need not wait for its threads.
     _stop_on_signal(os._exit if args.server == "serve" else sys.exit)
     if args.exit_with_stdin:
         Thread(target=_stop_when_stdin_closes, daemon=True).start()
@@ -91,7 +91,7 @@ def _stop_on_signal(stop: Callable[[int], object]) -> None:
     signals = (signal.SIGINT, signal.SIGTERM)
 
     def handle(*_: object) -> None:
-        # A second Ctrl-C must not interrupt the tidying that the first began.
+        # A second Ctrl-C must not interrupt the clean-up that the first began.
         for number in signals:
             signal.signal(number, signal.SIG_IGN)
         stop(0)

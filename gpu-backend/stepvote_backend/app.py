@@ -14,7 +14,7 @@ from stepvote_backend.engine.engine import Engine
 from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
-from stepvote_backend.models.checkpoint import describe
+from stepvote_backend.models.checkpoint import resolve_checkpoint
 from stepvote_backend.models.memory import (
     Device,
     best_device,
@@ -29,14 +29,14 @@ from stepvote_backend.wire import Call
 
 
 @dataclass(frozen=True)
-class Served:
+class ServedModel:
     name: str
     device: str
     scorer: Scorer
 
 
-def load(settings: Settings, device: Device | None = None) -> Served:
-    """Raises `StartError` for every failure."""
+def load(settings: Settings, device: Device | None = None) -> ServedModel:
+    """Loads the model and warms up its scorer. Raises `StartError` for every failure."""
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()
     # That also hid the progress of downloads.
@@ -66,24 +66,29 @@ def load(settings: Settings, device: Device | None = None) -> Served:
 
 
 def build_scorer(
-    model: Any, encoder: Encoder, capacity: int, pass_tokens: int, max_tokens: int
+    model: Any, encoder: Encoder, capacity: int, max_batch_tokens: int, max_tokens: int
 ) -> Scorer:
-    """Puts a Transformers model behind the engine."""
+    """Builds a scorer on a loaded Transformers model, with a KV cache of `capacity` tokens."""
     context = context_of(model.config)
-    head = head_of(model, encoder.format.head, encoder.labels)
+    head = head_of(model, encoder.format.head, encoder.label_ids)
     decoder = Decoder(model.model, head, context, capacity)
-    return Scorer(encoder, Engine(decoder, PrefixCache(capacity), pass_tokens), context, max_tokens)
+    engine = Engine(decoder, PrefixCache(capacity), max_batch_tokens)
+    return Scorer(encoder, engine, context, max_tokens)
 
 
-def _load(model: str, settings: Settings, device: Device) -> Served:
-    checkpoint = describe(model, settings.format)
+def _load(model: str, settings: Settings, device: Device) -> ServedModel:
+    checkpoint = resolve_checkpoint(model, settings.format)
     capacity = cache_capacity(checkpoint.name, checkpoint.config, device)
     encoder = Encoder(FORMATS[checkpoint.format], load_tokenizer(checkpoint))
     say(f"Loading {checkpoint.name} on {device.type}, in the {checkpoint.format} format.")
     scorer = build_scorer(
-        load_model(checkpoint, device), encoder, capacity, device.pass_tokens, settings.max_tokens
+        load_model(checkpoint, device),
+        encoder,
+        capacity,
+        device.max_batch_tokens,
+        settings.max_tokens,
     )
-    # Proves that the model runs, and spares the first caller the device's own start-up.
+    # Warm-up: checks that the model runs, and keeps device start-up out of the first call.
     replace(scorer, max_tokens=scorer.context).score(Call(question="1 + 1?", candidates=[["2"]]))
     scorer.engine.cache.clear()
-    return Served(checkpoint.name, device.type, scorer)
+    return ServedModel(checkpoint.name, device.type, scorer)

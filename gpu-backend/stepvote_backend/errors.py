@@ -15,7 +15,7 @@ _STATUS: dict[Reason, int] = {
 
 
 class StartError(Exception):
-    """The server cannot start. The message names the cause and the way out."""
+    """The server cannot start. The message names the cause and the fix."""
 
 
 class CallError(Exception):

@@ -12,8 +12,8 @@ from stepvote_backend.wire import Call, Reply
 
 
 @dataclass(frozen=True)
-class Task:
-    """A tokenised call."""
+class PreparedCall:
+    """A tokenised call: its job for the engine, and each candidate's windows in that job."""
 
     job: Job
     candidates: list[list[tuple[Window, Sequence]]]
@@ -29,46 +29,51 @@ class Scorer:
 
     def score(self, call: Call) -> Reply:
         """Scores one call on this thread. Servers go through `Scheduler` instead."""
-        task = self.prepare(call)
-        while task.job.pending:
-            self.engine.advance([task.job])
-        return self.reply(task)
+        prepared = self.prepare(call)
+        while prepared.job.pending:
+            self.engine.run_batch([prepared.job])
+        return self.reply(prepared)
 
-    def prepare(self, call: Call) -> Task:
+    def prepare(self, call: Call) -> PreparedCall:
+        """Tokenises a call without running the model. Raises `CallError` if it is too large."""
         prompt, dropped_turns = fit_prompt(self.encoder, call.question, call.history, self.context)
         distinct_steps = {step for steps in call.candidates for step in enumerate(steps)}
         size = sum(len(text.encode()) for _, text in distinct_steps)
         if size > self.max_tokens * MAX_BYTES_PER_TOKEN:
             raise self._over_cap(f"{size} bytes of steps")
 
-        windower = Windower(self.encoder, room=self.context - len(prompt))
+        windower = Windower(self.encoder, window_size=self.context - len(prompt))
         candidates = [
-            [(window, Sequence(window.tokens, window.reads)) for window in windower.windows(steps)]
+            [
+                (window, Sequence(window.tokens, window.score_positions))
+                for window in windower.windows(steps)
+            ]
             for steps in call.candidates
         ]
         sequences = [sequence for windows in candidates for _, sequence in windows]
         job = Job(prompt, sequences, _scope(call))
         if job.distinct_tokens > self.max_tokens:
             raise self._over_cap(f"{job.distinct_tokens} distinct tokens")
-        return Task(job, candidates, dropped_turns)
+        return PreparedCall(job, candidates, dropped_turns)
 
-    def reply(self, task: Task) -> Reply:
+    def reply(self, prepared: PreparedCall) -> Reply:
+        """Builds the reply, once the call's job has no pending sequence."""
         return Reply(
-            scores=[self._step_scores(windows) for windows in task.candidates],
-            tokens=task.job.computed_tokens,
-            windowed=[i for i, windows in enumerate(task.candidates) if _was_cut(windows)],
-            dropped_turns=task.dropped_turns,
+            scores=[self._step_scores(windows) for windows in prepared.candidates],
+            tokens=prepared.job.computed_tokens,
+            windowed=[i for i, windows in enumerate(prepared.candidates) if _is_windowed(windows)],
+            dropped_turns=prepared.dropped_turns,
         )
 
     def _step_scores(self, windows: list[tuple[Window, Sequence]]) -> list[float]:
         scores: dict[int, float] = {}
         for window, sequence in windows:
             logits = iter(sequence.logits or [])
-            for step, piece in window.scored:
-                score = self.encoder.score(piece, [next(logits) for _ in piece.reads])
+            for step, encoded in window.scored:
+                score = self.encoder.score(encoded, [next(logits) for _ in encoded.score_positions])
                 if math.isnan(score):
                     raise CallError("internal", "the model's output is not a number")
-                # A step that had to be split is as good as its worst part.
+                # A step that had to be split takes the lowest score of its parts.
                 scores[step] = min(score, scores.get(step, 1.0))
         return list(scores.values())
 
@@ -78,12 +83,12 @@ class Scorer:
         )
 
 
-def _was_cut(windows: list[tuple[Window, Sequence]]) -> bool:
+def _is_windowed(windows: list[tuple[Window, Sequence]]) -> bool:
     (first, _), *others = windows
     return bool(others) or len(first.scored) > len(dict(first.scored))
 
 
 def _scope(call: Call) -> bytes:
-    """`Reply.tokens` shows how much was cached, so strangers must not share a cache."""
+    """`Reply.tokens` shows how much was cached, so callers must not share cached prefixes."""
     scope = ["question", call.question] if call.cache_scope is None else ["named", call.cache_scope]
     return hashlib.sha256(":".join(scope).encode()).digest()

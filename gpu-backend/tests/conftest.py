@@ -24,14 +24,18 @@ def tiny_folder(tmp_path_factory, tokenizer):
 
 @pytest.fixture(scope="session")
 def smol():
-    return AutoModelForCausalLM.from_pretrained(Source.find(SMOL).weights(), dtype=torch.float32)
+    return AutoModelForCausalLM.from_pretrained(
+        Source.find(SMOL).fetch_weights(), dtype=torch.float32
+    )
 
 
 @pytest.fixture(scope="session")
 def adapted(tmp_path_factory):
     """SmolLM2 under an unmerged adapter of VersaPRM's shape, and the adapter's folder."""
     torch.manual_seed(0)
-    base = AutoModelForCausalLM.from_pretrained(Source.find(SMOL).weights(), dtype=torch.float32)
+    base = AutoModelForCausalLM.from_pretrained(
+        Source.find(SMOL).fetch_weights(), dtype=torch.float32
+    )
     model = get_peft_model(base, LoraConfig(r=16, lora_alpha=32, target_modules="all-linear"))
     for name, weight in model.named_parameters():
         if "lora_B" in name:

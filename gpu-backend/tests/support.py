@@ -14,7 +14,7 @@ from stepvote_backend.settings import Settings
 from stepvote_backend.wire import Call
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-CPU = Device("cpu", torch.float32, 8 * GB, pass_tokens=512, working_bytes=0, max_cache_bytes=0)
+CPU = Device("cpu", torch.float32, 8 * GB, max_batch_tokens=512, working_bytes=0, max_cache_bytes=0)
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_cuda)]
 
@@ -52,8 +52,12 @@ def tiny_model(model_type="llama", auto=AutoModelForCausalLM, **changes):
     return model.eval().requires_grad_(False)
 
 
-def scorer_for(model, tokenizer, format="versaprm", capacity=4096, budget=512, max_tokens=65_536):
-    return build_scorer(model, Encoder(FORMATS[format], tokenizer), capacity, budget, max_tokens)
+def scorer_for(
+    model, tokenizer, format="versaprm", capacity=4096, max_batch_tokens=512, max_tokens=65_536
+):
+    return build_scorer(
+        model, Encoder(FORMATS[format], tokenizer), capacity, max_batch_tokens, max_tokens
+    )
 
 
 def load_folder(folder, format=None):

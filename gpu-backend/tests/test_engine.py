@@ -2,9 +2,9 @@ import random
 
 import pytest
 
+from stepvote_backend.baseline import baseline_scores
 from stepvote_backend.engine.decoder import Decoder
 from stepvote_backend.models.checkpoint import ARCHITECTURES
-from stepvote_backend.plain import plain_scores
 from stepvote_backend.wire import Call
 from tests.support import (
     CANDIDATES,
@@ -31,13 +31,13 @@ LLAMA_3_ROPE = {
 @pytest.fixture
 def passes(monkeypatch):
     """The batch of every forward pass."""
-    batches, forward = [], Decoder.__call__
+    batches, forward = [], Decoder.forward
 
     def record(decoder, batch):
         batches.append(batch)
         return forward(decoder, batch)
 
-    monkeypatch.setattr(Decoder, "__call__", record)
+    monkeypatch.setattr(Decoder, "forward", record)
     return batches
 
 
@@ -54,28 +54,28 @@ def passes(monkeypatch):
 def test_every_architecture_scores_as_transformers_does(tokenizer, model_type, changes, device):
     model = tiny_model(model_type, **changes).to(device)
     scorer = scorer_for(model, tokenizer)
-    expected = plain_scores(model, scorer.encoder, QUESTION, CANDIDATES)
+    expected = baseline_scores(model, scorer.encoder, QUESTION, CANDIDATES)
     assert score(scorer).scores == close_to(expected)
 
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("format", ["versaprm", "starter"])
-@pytest.mark.parametrize(("capacity", "budget"), [(4096, 512), (320, 512), (320, 23)])
+@pytest.mark.parametrize(("capacity", "max_batch_tokens"), [(4096, 512), (320, 512), (320, 23)])
 def test_scores_do_not_depend_on_neighbours_cache_or_pass_size(
-    tokenizer, format, capacity, budget, device
+    tokenizer, format, capacity, max_batch_tokens, device
 ):
     model = tiny_model(max_position_embeddings=320).to(device)
-    scorer = scorer_for(model, tokenizer, format, capacity, budget)
-    rng = random.Random(budget + capacity)
+    scorer = scorer_for(model, tokenizer, format, capacity, max_batch_tokens)
+    rng = random.Random(max_batch_tokens + capacity)
     for _ in range(4):
         calls = [random_call(rng) for _ in range(4)]
-        tasks = [scorer.prepare(call) for call in calls]
-        jobs = [task.job for task in tasks]
+        prepared_calls = [scorer.prepare(call) for call in calls]
+        jobs = [prepared.job for prepared in prepared_calls]
         while any(job.pending for job in jobs):
-            scorer.engine.advance(rng.sample(jobs, len(jobs)))
-        for call, task in zip(calls, tasks, strict=True):
-            expected = plain_scores(model, scorer.encoder, call.question, call.candidates)
-            assert scorer.reply(task).scores == close_to(expected)
+            scorer.engine.run_batch(rng.sample(jobs, len(jobs)))
+        for call, prepared in zip(calls, prepared_calls, strict=True):
+            expected = baseline_scores(model, scorer.encoder, call.question, call.candidates)
+            assert scorer.reply(prepared).scores == close_to(expected)
 
 
 def test_a_shared_prefix_is_computed_once_and_nothing_is_padded(tokenizer, passes):
@@ -91,7 +91,7 @@ def test_a_shared_prefix_is_computed_once_and_nothing_is_padded(tokenizer, passe
 
     [batch] = passes
     assert reply.tokens == len(batch.tokens) == len(prefixes)
-    assert len(batch.reads) == 5
+    assert len(batch.logit_indices) == 5
 
 
 def test_a_later_round_pays_only_for_its_new_steps(tokenizer):
@@ -113,12 +113,12 @@ def test_token_counts_reveal_nothing_of_other_callers_text(tokenizer):
 
 
 def test_passes_stay_within_budget_for_a_call_far_larger_than_the_cache(tokenizer, passes):
-    scorer = scorer_for(tiny_model(), tokenizer, capacity=1024, budget=200)
+    scorer = scorer_for(tiny_model(), tokenizer, capacity=1024, max_batch_tokens=200)
     call = Call(question=words(300), candidates=[[words(100, seed)] for seed in range(60)])
     reply = scorer.score(call)
     assert max(len(batch.tokens) for batch in passes) <= 200
-    assert max(len(batch.paths) for batch in passes) <= 1024
-    assert max(slot for batch in passes for slot in batch.slots) < 1024
+    assert max(len(batch.kv_slots) for batch in passes) <= 1024
+    assert max(slot for batch in passes for slot in batch.slot_mapping) < 1024
     assert reply.tokens == scorer.prepare(call).job.distinct_tokens
 
 
@@ -126,8 +126,8 @@ def test_a_failed_pass_leaves_nothing_wrong_in_the_cache(tokenizer, monkeypatch)
     model = tiny_model()
     scorer = scorer_for(model, tokenizer)
     with monkeypatch.context() as patch:
-        patch.setattr(Decoder, "__call__", lambda *_: 1 / 0)
+        patch.setattr(Decoder, "forward", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             score(scorer)
-    expected = plain_scores(model, scorer.encoder, QUESTION, CANDIDATES)
+    expected = baseline_scores(model, scorer.encoder, QUESTION, CANDIDATES)
     assert score(scorer).scores == close_to(expected)

@@ -160,10 +160,10 @@ def test_special_tokens_in_a_callers_text_stay_text(tokenizer, format):
 
 @pytest.mark.parametrize("format", [name for name in FORMATS if name != "starter"])
 @pytest.mark.parametrize("step", ["", " \n", "a \n\n\n\nb ки\nc<extra_0>\n\nd", "\0 🙂 +"])
-def test_any_step_is_read_exactly_once_at_its_end(tokenizer, format, step):
-    piece = Encoder(FORMATS[format], tokenizer).step(step, 1, first=True)
-    assert piece.tokens
-    assert piece.reads == [len(piece.tokens) - 1]
+def test_any_step_is_scored_exactly_once_at_its_end(tokenizer, format, step):
+    encoded = Encoder(FORMATS[format], tokenizer).step(step, 1, first=True)
+    assert encoded.tokens
+    assert encoded.score_positions == [len(encoded.tokens) - 1]
 
 
 def test_math_shepherd_does_not_number_a_step_twice(tokenizer):

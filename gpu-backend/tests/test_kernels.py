@@ -8,7 +8,7 @@ import pytest
 import torch
 from torch.nn.functional import scaled_dot_product_attention
 
-from stepvote_backend.plain import plain_scores
+from stepvote_backend.baseline import baseline_scores
 from tests.support import (
     CANDIDATES,
     DEVICES,
@@ -49,24 +49,24 @@ def plain_kernels(monkeypatch):
 def test_plain_matrix_products_score_as_transformers_does(tokenizer):
     model = tiny_model(attention_bias=True, mlp_bias=True)
     scorer = scorer_for(model, tokenizer)
-    expected = plain_scores(model, scorer.encoder, QUESTION, CANDIDATES)
+    expected = baseline_scores(model, scorer.encoder, QUESTION, CANDIDATES)
     assert score(scorer).scores == close_to(expected)
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("budget", [1, 50])
-def test_bfloat16_is_as_near_float32_as_the_plain_loop_is(tokenizer, budget, device):
+@pytest.mark.parametrize("max_batch_tokens", [1, 50])
+def test_bfloat16_is_as_near_float32_as_the_baseline_is(tokenizer, max_batch_tokens, device):
     exact, rounded = tiny_model().to(device), tiny_model().to(device, torch.bfloat16)
-    scorer = scorer_for(rounded, tokenizer, capacity=1024, budget=budget)
+    scorer = scorer_for(rounded, tokenizer, capacity=1024, max_batch_tokens=max_batch_tokens)
     rng = random.Random(0)
-    engine, plain, truth = [], [], []
+    engine, baseline, truth = [], [], []
     for call in (random_call(rng) for _ in range(8)):
         engine += scorer.score(call).scores
-        plain += plain_scores(rounded, scorer.encoder, call.question, call.candidates)
-        truth += plain_scores(exact, scorer.encoder, call.question, call.candidates)
-    engine, plain, truth = (
+        baseline += baseline_scores(rounded, scorer.encoder, call.question, call.candidates)
+        truth += baseline_scores(exact, scorer.encoder, call.question, call.candidates)
+    engine, baseline, truth = (
         torch.tensor([step for steps in scores for step in steps])
-        for scores in (engine, plain, truth)
+        for scores in (engine, baseline, truth)
     )
-    assert (engine - truth).abs().mean() < 1.5 * (plain - truth).abs().mean()
+    assert (engine - truth).abs().mean() < 1.5 * (baseline - truth).abs().mean()
     assert (engine - truth).abs().max() < 0.05

@@ -14,7 +14,7 @@ from transformers import AutoModelForCausalLM, AutoModelForTokenClassification
 
 from stepvote_backend.app import load
 from stepvote_backend.errors import StartError
-from stepvote_backend.models.checkpoint import describe
+from stepvote_backend.models.checkpoint import resolve_checkpoint
 from stepvote_backend.models.hub import Source
 from stepvote_backend.models.memory import GB, cache_capacity, default_model
 from stepvote_backend.settings import Settings
@@ -80,9 +80,9 @@ def test_a_token_classifier_of_unknown_separator_needs_a_format(folder):
 
 def test_an_unknown_hub_model_needs_a_format(tiny_folder, monkeypatch):
     monkeypatch.setattr(Source, "find", lambda name: Source(name, tiny_folder, is_local=False))
-    assert describe("UW-Madison-Lee-Lab/Qwen-PRM800K", None).format == "versaprm"
+    assert resolve_checkpoint("UW-Madison-Lee-Lab/Qwen-PRM800K", None).format == "versaprm"
     with pytest.raises(StartError, match="Pass --format"):
-        describe("someone/some-prm", None)
+        resolve_checkpoint("someone/some-prm", None)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_a_trained_folder_is_read_as_it_was_trained_whatever_its_name(tmp_path):
     tiny_config("llama").save_pretrained(folder)
     record = folder / "stepvote-training.json"
     record.write_text(json.dumps({"settings": {"stage": "prm"}}))
-    assert describe(str(folder), None).format == "versaprm"
+    assert resolve_checkpoint(str(folder), None).format == "versaprm"
     record.write_text(json.dumps({"settings": {"stage": "dpo"}}))
     with pytest.raises(StartError, match="generative scorer"):
-        describe(str(folder), None)
+        resolve_checkpoint(str(folder), None)

@@ -12,7 +12,7 @@ from stepvote_backend import scheduler
 from stepvote_backend.errors import CallError
 from tests.support import scorer_for, tiny_model, words
 
-BUDGET = 100
+MAX_BATCH_TOKENS = 100
 
 
 class Rig:
@@ -20,8 +20,8 @@ class Rig:
         self.now = 0
         self.passes = 0
         self._started, self._released = SimpleQueue(), SimpleQueue()
-        scorer = scorer_for(tiny_model(), tokenizer, budget=BUDGET)
-        forward = scorer.engine._decoder
+        scorer = scorer_for(tiny_model(), tokenizer, max_batch_tokens=MAX_BATCH_TOKENS)
+        forward = scorer.engine._decoder.forward
 
         def gated(batch):
             self.passes += 1
@@ -30,15 +30,15 @@ class Rig:
                 raise fault
             return forward(batch)
 
-        monkeypatch.setattr(scorer.engine, "_decoder", gated)
+        monkeypatch.setattr(scorer.engine._decoder, "forward", gated)
         monkeypatch.setattr(scheduler, "time", SimpleNamespace(monotonic=lambda: self.now))
         self._scheduler = scheduler.Scheduler(scorer)
 
     def submit(self, tokens, **fields):
         call = {"question": str(time.time_ns()), "candidates": [[words(tokens)]], **fields}
-        outcome = Future()
-        self._scheduler.submit(json.dumps(call), self.now, outcome)
-        return outcome
+        future = Future()
+        self._scheduler.submit(json.dumps(call), self.now, future)
+        return future
 
     def wait_for_pass(self):
         self._started.get(timeout=30)
@@ -58,7 +58,7 @@ def test_small_calls_overtake_a_large_one_and_share_a_pass(rig):
     rig.wait_for_pass()
     small = [rig.submit(5), rig.submit(5)]
     rig.release(2)
-    assert all(outcome.result(30).scores for outcome in small)
+    assert all(future.result(30).scores for future in small)
     assert not large.done()
 
 
@@ -66,7 +66,7 @@ def test_a_stream_of_small_calls_cannot_starve_a_large_one(rig):
     large = rig.submit(400)
     for _ in range(15):
         rig.wait_for_pass()
-        rig.submit(BUDGET)
+        rig.submit(MAX_BATCH_TOKENS)
         rig.release()
     assert large.result(30).scores
 

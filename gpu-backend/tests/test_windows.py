@@ -2,11 +2,11 @@ import random
 
 import pytest
 
+from stepvote_backend.baseline import baseline_scores
 from stepvote_backend.errors import CallError
 from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
 from stepvote_backend.inputs.windows import Windower
-from stepvote_backend.plain import plain_scores
 from tests.support import CANDIDATES, QUESTION, close_to, score, scorer_for, tiny_model, words
 
 CONTEXT = 256
@@ -26,7 +26,7 @@ def test_a_long_chain_is_scored_in_windows_that_keep_the_question_and_the_step_b
     model, scorer
 ):
     steps = [words(45, seed) for seed in range(7)]
-    first, second = plain_scores(model, scorer.encoder, QUESTION, [steps[:4], steps[3:]])
+    first, second = baseline_scores(model, scorer.encoder, QUESTION, [steps[:4], steps[3:]])
     reply = score(scorer, candidates=[["Short."], steps])
     assert reply.scores[1:] == close_to([first + second[1:]])
     assert reply.windowed == [1]
@@ -35,7 +35,7 @@ def test_a_long_chain_is_scored_in_windows_that_keep_the_question_and_the_step_b
 def test_a_step_longer_than_the_context_scores_as_its_worst_part(model, scorer):
     step = words(400)
     middle = (len(step) + 1) // 2
-    parts = plain_scores(model, scorer.encoder, QUESTION, [[step[:middle]], [step[middle:]]])
+    parts = baseline_scores(model, scorer.encoder, QUESTION, [[step[:middle]], [step[middle:]]])
     reply = score(scorer, candidates=[[step]])
     assert reply.scores == close_to([min(parts)])
     assert reply.windowed == [0]
@@ -50,11 +50,11 @@ def test_windows_fit_and_score_every_character_once(tokenizer, format):
             "".join(rng.choices("§§ \n🙂7", k=rng.choice([0, 5, 30, 300])))
             for _ in range(rng.randint(1, 8))
         ]
-        windows = Windower(encoder, room=64).windows(steps)
+        windows = Windower(encoder, window_size=64).windows(steps)
         assert max(len(window.tokens) for window in windows) <= 64
         seen = {}
-        for index, piece in (scored for window in windows for scored in window.scored):
-            seen[index] = seen.get(index, 0) + tokenizer.decode(piece.tokens).count("§")
+        for index, encoded in (scored for window in windows for scored in window.scored):
+            seen[index] = seen.get(index, 0) + tokenizer.decode(encoded.tokens).count("§")
         assert list(seen.items()) == [(i, step.count("§")) for i, step in enumerate(steps)]
 
 

@@ -1,32 +1,42 @@
-"""The work of one forward pass."""
+"""The input of one forward pass."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass
 class Batch:
-    """Segments of different sequences laid end to end, with no padding.
+    """The new tokens of several sequences, packed end to end with no padding.
 
-    A segment's tokens attend to its path: the slots of every token from the start of its
-    sequence to the end of the segment.
+    Each sequence gives one chunk of new tokens. A chunk attends to itself and to its sequence's
+    cached prefix. A slot is the place of one token's keys and values in the KV cache.
     """
 
     tokens: list[int] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)
-    slots: list[int] = field(default_factory=list)
-    paths: list[int] = field(default_factory=list)
-    token_bounds: list[int] = field(default_factory=lambda: [0])
-    path_bounds: list[int] = field(default_factory=lambda: [0])
-    reads: dict[int, int] = field(default_factory=dict)
-    """The index in `tokens` of each slot whose logits are wanted."""
+    """Each token's position in its own sequence."""
+    slot_mapping: list[int] = field(default_factory=list)
+    """The slot that each token's keys and values are written to."""
+    kv_slots: list[int] = field(default_factory=list)
+    """The slots that each chunk attends to: its prefix's, then its own."""
+    cu_seqlens_q: list[int] = field(default_factory=lambda: [0])
+    """The chunks' boundaries in `tokens`, named as in FlashAttention."""
+    cu_seqlens_k: list[int] = field(default_factory=lambda: [0])
+    """The chunks' boundaries in `kv_slots`."""
+    logit_indices: dict[int, int] = field(default_factory=dict)
+    """The tokens whose logits are wanted, as slot -> index in `tokens`."""
 
-    def add(self, tokens: list[int], path: list[int], start: int, reads: list[int]) -> None:
-        """Adds the segment `tokens[start:]`, to be read at the positions `reads`."""
-        for position in reads:
-            self.reads[path[position]] = len(self.tokens) + position - start
+    def add_chunk(
+        self, tokens: list[int], slots: list[int], start: int, score_positions: list[int]
+    ) -> None:
+        """Appends `tokens[start:]`, and asks for logits at `score_positions`, which lie in it.
+
+        `slots` has one slot for each of `tokens`, including the cached ones before `start`.
+        """
+        for position in score_positions:
+            self.logit_indices[slots[position]] = len(self.tokens) + position - start
         self.tokens += tokens[start:]
         self.positions += range(start, len(tokens))
-        self.slots += path[start:]
-        self.paths += path
-        self.token_bounds.append(len(self.tokens))
-        self.path_bounds.append(len(self.paths))
+        self.slot_mapping += slots[start:]
+        self.kv_slots += slots
+        self.cu_seqlens_q.append(len(self.tokens))
+        self.cu_seqlens_k.append(len(self.kv_slots))

@@ -1,59 +1,64 @@
-"""Remembers which token prefixes the model has read, and where their keys and values are."""
+"""Maps cached token prefixes to their slots in the KV cache, whose tensors `Decoder` holds."""
 
 from collections import OrderedDict
 from collections.abc import Hashable
 from itertools import islice
 
+# (parent, token). The parent is the previous token's slot, or the scope for a first token.
 Edge = tuple[Hashable, int]
 
 
 class PrefixCache:
-    """A bounded trie with one node, and so one slot of the key-value store, per token.
+    """A trie with one node and one slot per token, and LRU eviction at `capacity` tokens.
 
-    A path is always refreshed from its tip to its root. A parent is therefore more recent than
-    its children, and the least recently used node is a leaf that can go.
+    A prefix is always marked as used from its last token to its first. A parent is therefore
+    more recent than its children, so the least recently used node is a leaf and safe to evict.
     """
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.logits: dict[int, list[float]] = {}
-        """The head's output, by slot, at the tokens where it has been read."""
+        """The head's logits by slot, for the cached tokens that have been a score position."""
         self._slots: OrderedDict[Edge, int] = OrderedDict()
 
-    def match(self, scope: bytes, tokens: list[int]) -> list[int]:
-        """The slots of the longest known prefix of `tokens`."""
-        path: list[int] = []
+    def match_prefix(self, scope: bytes, tokens: list[int]) -> list[int]:
+        """Returns the slots of the longest prefix of `tokens` cached in `scope`. Read-only."""
+        slots: list[int] = []
         parent: Hashable = scope
         for token in tokens:
             slot = self._slots.get((parent, token))
             if slot is None:
                 break
-            path.append(slot)
+            slots.append(slot)
             parent = slot
-        return path
+        return slots
 
-    def extend(self, scope: bytes, tokens: list[int], path: list[int]) -> None:
-        """Grows a matched `path` to cover `tokens`, and makes it the most recently used."""
-        self._refresh(scope, tokens, path)
-        if len(path) < len(tokens):
-            for token in islice(tokens, len(path), None):
-                slot = self._take_slot()
-                self._slots[path[-1] if path else scope, token] = slot
-                path.append(slot)
-            self._refresh(scope, tokens, path)
+    def insert(self, scope: bytes, tokens: list[int], slots: list[int]) -> None:
+        """Caches `tokens` as the most recently used prefix, evicting others when full.
+
+        `slots` comes from `match_prefix`, and grows in place to one slot per token. `tokens` must
+        fit in `capacity`. The caller must write the new slots' keys and values, or call `clear`.
+        """
+        self._mark_used(scope, tokens, slots)
+        if len(slots) < len(tokens):
+            for token in islice(tokens, len(slots), None):
+                slot = len(self._slots) if len(self._slots) < self.capacity else self._evict()
+                self._slots[slots[-1] if slots else scope, token] = slot
+                slots.append(slot)
+            self._mark_used(scope, tokens, slots)
 
     def clear(self) -> None:
+        """Evicts every prefix in every scope, with its logits."""
         self._slots.clear()
         self.logits.clear()
 
-    def _refresh(self, scope: bytes, tokens: list[int], path: list[int]) -> None:
-        parents: list[Hashable] = [scope, *path]
-        for at in reversed(range(len(path))):
-            self._slots.move_to_end((parents[at], tokens[at]))
+    def _mark_used(self, scope: bytes, tokens: list[int], slots: list[int]) -> None:
+        parents: list[Hashable] = [scope, *slots]
+        for i in reversed(range(len(slots))):
+            self._slots.move_to_end((parents[i], tokens[i]))
 
-    def _take_slot(self) -> int:
-        if len(self._slots) < self.capacity:
-            return len(self._slots)
+    def _evict(self) -> int:
+        """Removes the least recently used token, and returns its slot for reuse."""
         _, slot = self._slots.popitem(last=False)
         self.logits.pop(slot, None)
         return slot

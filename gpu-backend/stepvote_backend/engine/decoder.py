@@ -12,7 +12,7 @@ from stepvote_backend.engine.linear import fastest_linear
 
 
 class Decoder:
-    """Runs the weights of a Transformers model, keeping keys and values in `capacity` slots."""
+    """Runs the weights of a Transformers model, and holds a KV cache of `capacity` slots."""
 
     def __init__(self, body: Any, head: nn.Module, context: int, capacity: int) -> None:
         self._embeddings: Tensor = body.embed_tokens.weight
@@ -26,26 +26,31 @@ class Decoder:
         self._sin: Tensor = sin[0, :, None]
 
     @torch.inference_mode()
-    def __call__(self, batch: Batch) -> list[list[float]]:
-        """Fills the batch's slots, and returns the head's logits for each of its reads."""
+    def forward(self, batch: Batch) -> list[list[float]]:
+        """Writes the batch's keys and values, and returns the logits at its `logit_indices`.
+
+        Every slot in `kv_slots` must have been written by an earlier pass, or be in this one.
+        """
         device = self._embeddings.device
-        tokens, positions, slots, reads = (
+        wanted = list(batch.logit_indices.values())
+        tokens, positions, slot_mapping, logit_indices = (
             torch.tensor(values, dtype=torch.long, device=device)
-            for values in (batch.tokens, batch.positions, batch.slots, [*batch.reads.values()])
+            for values in (batch.tokens, batch.positions, batch.slot_mapping, wanted)
         )
         attention = attention_for(batch, device, self._embeddings.dtype)
-        rotation = self._cos[positions], self._sin[positions]
+        rope = self._cos[positions], self._sin[positions]
 
         hidden = self._embeddings[tokens]
         *inner, last = self._layers
         for layer in inner:
-            hidden = layer.mix(hidden, layer.attend(hidden, rotation, slots, attention))
-        attended = last.attend(hidden, rotation, slots, attention)
-        if not batch.reads:
+            attended = layer.self_attention(hidden, rope, slot_mapping, attention)
+            hidden = layer.project_and_mlp(hidden, attended)
+        attended = last.self_attention(hidden, rope, slot_mapping, attention)
+        if not wanted:
             return []
-        # No later token looks at the last layer's output, so only the reads need it.
-        hidden = last.mix(hidden[reads], attended[reads])
-        logits: list[list[float]] = self._head(_normalise(hidden, self._norm).float()).tolist()
+        # The last layer's output feeds only the head, so the other tokens skip its MLP.
+        hidden = last.project_and_mlp(hidden[logit_indices], attended[logit_indices])
+        logits: list[list[float]] = self._head(_rms_norm(hidden, self._norm).float()).tolist()
         return logits
 
 
@@ -56,40 +61,48 @@ class _Layer:
         self._mlp_norm = layer.post_attention_layernorm
         self._query_norm = getattr(attention, "q_norm", None)
         self._key_norm = getattr(attention, "k_norm", None)
-        self._qkv = fastest_linear(attention.q_proj, attention.k_proj, attention.v_proj)
-        self._output = fastest_linear(attention.o_proj)
-        self._gate = fastest_linear(mlp.gate_proj)
-        self._up = fastest_linear(mlp.up_proj)
-        self._down = fastest_linear(mlp.down_proj)
-        self._width: int = attention.head_dim
-        self._heads: int = attention.q_proj.out_features // self._width
-        key_heads = attention.k_proj.out_features // self._width
-        self._store = attention.k_proj.weight.new_empty(capacity, 2, key_heads, self._width)
+        self._qkv_proj = fastest_linear(attention.q_proj, attention.k_proj, attention.v_proj)
+        self._o_proj = fastest_linear(attention.o_proj)
+        self._gate_proj = fastest_linear(mlp.gate_proj)
+        self._up_proj = fastest_linear(mlp.up_proj)
+        self._down_proj = fastest_linear(mlp.down_proj)
+        self._head_dim: int = attention.head_dim
+        self._heads: int = attention.q_proj.out_features // self._head_dim
+        kv_heads = attention.k_proj.out_features // self._head_dim
+        self._kv_cache = attention.k_proj.weight.new_empty(capacity, 2, kv_heads, self._head_dim)
 
-    def attend(
-        self, hidden: Tensor, rotation: tuple[Tensor, Tensor], slots: Tensor, attention: Attention
+    def self_attention(
+        self,
+        hidden: Tensor,
+        rope: tuple[Tensor, Tensor],
+        slot_mapping: Tensor,
+        attention: Attention,
     ) -> Tensor:
-        qkv = self._qkv(_normalise(hidden, self._attention_norm)).unflatten(1, (-1, self._width))
-        queries_and_keys = qkv[:, : -self._store.shape[2]]
+        """Caches the tokens' keys and values, and returns attention's output before `o_proj`."""
+        normed = _rms_norm(hidden, self._attention_norm)
+        qkv = self._qkv_proj(normed).unflatten(1, (-1, self._head_dim))
+        queries_and_keys = qkv[:, : -self._kv_cache.shape[2]]
         queries, keys = queries_and_keys[:, : self._heads], queries_and_keys[:, self._heads :]
         if self._query_norm is not None:
-            queries.copy_(_normalise(queries, self._query_norm))
-            keys.copy_(_normalise(keys, self._key_norm))
-        _rotate(queries_and_keys, *rotation)
-        self._store.index_copy_(0, slots, qkv[:, self._heads :].unflatten(1, (2, -1)))
-        return attention(queries, self._store).flatten(1)
+            queries.copy_(_rms_norm(queries, self._query_norm))
+            keys.copy_(_rms_norm(keys, self._key_norm))
+        _apply_rope(queries_and_keys, *rope)
+        self._kv_cache.index_copy_(0, slot_mapping, qkv[:, self._heads :].unflatten(1, (2, -1)))
+        return attention(queries, self._kv_cache).flatten(1)
 
-    def mix(self, hidden: Tensor, attended: Tensor) -> Tensor:
-        hidden = self._output.plus(attended, hidden)
-        normal = _normalise(hidden, self._mlp_norm)
-        return self._down.plus(self._up.times(normal, self._gate.silu(normal)), hidden)
+    def project_and_mlp(self, hidden: Tensor, attended: Tensor) -> Tensor:
+        """The rest of the layer: `o_proj`, then the SwiGLU MLP. May overwrite `hidden`."""
+        hidden = self._o_proj.fused_add(attended, hidden)
+        normed = _rms_norm(hidden, self._mlp_norm)
+        gated = self._up_proj.fused_mul(normed, self._gate_proj.fused_silu(normed))
+        return self._down_proj.fused_add(gated, hidden)
 
 
-def _normalise(x: Tensor, norm: Any) -> Tensor:
+def _rms_norm(x: Tensor, norm: Any) -> Tensor:
     return rms_norm(x, norm.weight.shape, norm.weight, norm.variance_epsilon)
 
 
-def _rotate(x: Tensor, cos: Tensor, signed_sin: Tensor) -> None:
+def _apply_rope(x: Tensor, cos: Tensor, signed_sin: Tensor) -> None:
     """Rotary position embedding, in place."""
     swapped = x.roll(x.shape[-1] // 2, dims=-1)
     x.mul_(cos).addcmul_(swapped, signed_sin)

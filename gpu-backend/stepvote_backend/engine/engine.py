@@ -1,4 +1,4 @@
-"""Packs the sequences of waiting jobs into forward passes of bounded size."""
+"""Packs the sequences of waiting jobs into forward passes of bounded size: chunked prefill."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,11 +10,13 @@ from stepvote_backend.engine.decoder import Decoder
 
 @dataclass
 class Sequence:
-    """Tokens that follow a job's prompt, and the offsets among them at which to read the head."""
+    """Tokens that follow a job's prompt."""
 
     tokens: list[int]
-    reads: list[int]
+    score_positions: list[int]
+    """Ascending indices in `tokens` where logits are wanted. -1 is the prompt's last token."""
     logits: list[list[float]] | None = None
+    """A row for each score position, set by the engine when the sequence is finished."""
 
 
 class Job:
@@ -24,83 +26,92 @@ class Job:
         self.prompt = prompt
         self.scope = scope
         self.computed_tokens = 0
-        # Sorted, sequences that share a prefix come together, and it is still cached when needed.
+        # Sorting puts sequences with a shared prefix together, so it is not evicted between them.
         self.pending = sorted(sequences, key=lambda sequence: sequence.tokens, reverse=True)
         self.distinct_tokens = len(prompt)
         previous: list[int] = []
         for sequence in self.pending:
-            self.distinct_tokens += len(sequence.tokens) - _shared(previous, sequence.tokens)
+            shared = _common_prefix_length(previous, sequence.tokens)
+            self.distinct_tokens += len(sequence.tokens) - shared
             previous = sequence.tokens
 
 
 class Engine:
-    """Computes at most `budget` tokens a pass. Not safe to call from two threads."""
+    """Computes at most `max_batch_tokens` new tokens per forward pass. Not thread-safe."""
 
-    def __init__(self, decoder: Decoder, cache: PrefixCache, budget: int) -> None:
+    def __init__(self, decoder: Decoder, cache: PrefixCache, max_batch_tokens: int) -> None:
         self.cache = cache
         self._decoder = decoder
-        self._budget = budget
+        self._max_batch_tokens = max_batch_tokens
 
-    def advance(self, jobs: Iterable[Job]) -> int:
-        """Runs one forward pass, filled from `jobs` in their order, and returns its size."""
-        plan = _Plan(self.cache, self._budget)
+    def run_batch(self, jobs: Iterable[Job]) -> int:
+        """Runs at most one forward pass, filled from `jobs` in order, and returns its token count.
+
+        Each sequence that finishes gets its `logits` and leaves its job's `pending`, so call this
+        until `pending` is empty. If the pass raises, the cache is cleared and the jobs that were
+        in the batch cannot be continued.
+        """
+        builder = _BatchBuilder(self.cache, self._max_batch_tokens)
         for job in jobs:
-            while job.pending and plan.take(job):
+            while job.pending and builder.add_next_sequence(job):
                 job.pending.pop()
             if job.pending:
                 break
+        batch = builder.batch
         try:
-            if plan.batch.tokens:
-                logits = self._decoder(plan.batch)
-                self.cache.logits.update(zip(plan.batch.reads, logits, strict=True))
+            if batch.tokens:
+                logits = self._decoder.forward(batch)
+                self.cache.logits.update(zip(batch.logit_indices, logits, strict=True))
         except BaseException:
             # The cache already lists tokens whose keys and values were never written.
             self.cache.clear()
             raise
-        for sequence, slots in plan.finished:
+        for sequence, slots in builder.finished:
             sequence.logits = [self.cache.logits[slot] for slot in slots]
-        return len(plan.batch.tokens)
+        return len(batch.tokens)
 
 
-class _Plan:
-    """A batch while it is being filled."""
+class _BatchBuilder:
+    """Fills one batch, and allocates its slots in the cache."""
 
-    def __init__(self, cache: PrefixCache, budget: int) -> None:
+    def __init__(self, cache: PrefixCache, max_batch_tokens: int) -> None:
         self.batch = Batch()
         self.finished: list[tuple[Sequence, list[int]]] = []
+        """The sequences that this batch completes, each with the slots of its score positions."""
         self._cache = cache
-        self._token_room = budget
-        # Paths that together fit in the cache cannot evict one another.
-        self._path_room = cache.capacity
+        self._tokens_left = max_batch_tokens
+        # Sequences that together fit in the cache cannot evict one another.
+        self._slots_left = cache.capacity
 
-    def take(self, job: Job) -> bool:
-        """Adds as much of the job's next sequence as fits, and says whether that was all of it."""
+    def add_next_sequence(self, job: Job) -> bool:
+        """Adds as much of the job's next sequence as fits. Returns whether that was all of it."""
         sequence = job.pending[-1]
-        reads = [len(job.prompt) + offset for offset in sequence.reads]
-        tokens = (job.prompt + sequence.tokens)[: max(reads, default=-1) + 1]
-        if len(tokens) > self._path_room:
+        positions = [len(job.prompt) + position for position in sequence.score_positions]
+        tokens = (job.prompt + sequence.tokens)[: max(positions, default=-1) + 1]
+        if len(tokens) > self._slots_left:
             return False
 
-        path = self._cache.match(job.scope, tokens)
-        start = next((at for at in reads if at < len(path) and self._unread(path[at])), len(path))
-        end = min(len(tokens), start + self._token_room)
+        slots = self._cache.match_prefix(job.scope, tokens)
+        # A cached token is computed again if its logits are wanted now and were not before.
+        missing = (p for p in positions if p < len(slots) and self._lacks_logits(slots[p]))
+        start = next(missing, len(slots))
+        end = min(len(tokens), start + self._tokens_left)
         complete = end == len(tokens)
-        del tokens[end:], path[end:]
-        self._cache.extend(job.scope, tokens, path)
-        self._path_room -= end
+        del tokens[end:], slots[end:]
+        self._cache.insert(job.scope, tokens, slots)
+        self._slots_left -= end
         if start < end:
-            self.batch.add(tokens, path, start, [at for at in reads if start <= at < end])
-            self._token_room -= end - start
+            self.batch.add_chunk(tokens, slots, start, [p for p in positions if start <= p < end])
+            self._tokens_left -= end - start
             job.computed_tokens += end - start
         if complete:
-            self.finished.append((sequence, [path[at] for at in reads]))
+            self.finished.append((sequence, [slots[p] for p in positions]))
         return complete
 
-    def _unread(self, slot: int) -> bool:
-        return slot not in self._cache.logits and slot not in self.batch.reads
+    def _lacks_logits(self, slot: int) -> bool:
+        return slot not in self._cache.logits and slot not in self.batch.logit_indices
 
 
-def _shared(a: list[int], b: list[int]) -> int:
-    """The length of the common prefix."""
+def _common_prefix_length(a: list[int], b: list[int]) -> int:
     pairs = enumerate(zip(a, b, strict=False))
-    return next((at for at, (x, y) in pairs if x != y), min(len(a), len(b)))
+    return next((i for i, (x, y) in pairs if x != y), min(len(a), len(b)))

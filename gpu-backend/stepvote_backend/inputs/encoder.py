@@ -14,11 +14,11 @@ _LOOKS_SPECIAL = re.compile(r"<[|\w]+>")
 
 
 @dataclass(frozen=True)
-class Piece:
-    """A step's tokens, and the offsets among them at which the model is read."""
+class EncodedStep:
+    """A step's tokens, and the indices among them whose logits give its score."""
 
     tokens: list[int]
-    reads: list[int]
+    score_positions: list[int]
 
 
 class Encoder:
@@ -26,15 +26,15 @@ class Encoder:
 
     def __init__(self, format: Format, tokenizer: PreTrainedTokenizerFast) -> None:
         self.format = format
-        self._plain = _without_special_tokens(tokenizer)
+        self._text_tokenizer = _without_special_tokens(tokenizer)
         special = tokenizer.get_added_vocab()
-        layout = format.layout(tokenizer)
-        self._prompt = _parse(layout.prompt, special)
-        self._step = _parse(layout.step, special)
-        self._first_step = _parse(layout.first_step or layout.step, special)
+        templates = format.templates(tokenizer)
+        self._prompt = _parse(templates.prompt, special)
+        self._step = _parse(templates.step, special)
+        self._first_step = _parse(templates.first_step or templates.step, special)
         self._separator = self._encode(format.separator)
         self._anchor_length = len(self._encode(format.anchor))
-        self.labels = [self._encode(label)[-1] for label in format.labels]
+        self.label_ids = [self._encode(label)[-1] for label in format.label_chars]
 
     def prompt(self, question: str) -> list[int]:
         text = self._clean(question)
@@ -43,7 +43,7 @@ class Encoder:
             tokens += [part] if isinstance(part, int) else self._encode(part.replace(TEXT, text))
         return tokens
 
-    def step(self, step: str, number: int, first: bool) -> Piece:
+    def step(self, step: str, number: int, first: bool) -> EncodedStep:
         """Encodes step `number` (from 1), which is `first` when it follows the prompt."""
         text = self._clean(step)
         tokens: list[int] = []
@@ -55,11 +55,11 @@ class Encoder:
                     filled = part.replace(NUMBER, str(number)).replace(TEXT, line)
                     tokens += self._encode(self.format.anchor + filled)[self._anchor_length :]
             tokens += self._separator
-        return Piece(tokens, self.format.reading.offsets(tokens, self.labels))
+        return EncodedStep(tokens, self.format.score_rule.score_positions(tokens, self.label_ids))
 
-    def score(self, piece: Piece, logits: list[list[float]]) -> float:
-        """The score of a step, from the head's logits at each of its reads."""
-        return self.format.reading.score(logits, piece.tokens, self.labels)
+    def score(self, encoded: EncodedStep, logits: list[list[float]]) -> float:
+        """The score of a step, from the head's logits at each of its score positions."""
+        return self.format.score_rule.score(logits, encoded.tokens, self.label_ids)
 
     def _clean(self, text: str) -> str:
         text = text.strip()
@@ -67,12 +67,12 @@ class Encoder:
 
     def _encode(self, text: str) -> list[int]:
         # Only the batch call releases the interpreter lock, which the engine's thread needs.
-        [encoding] = self._plain.encode_batch_fast([text], add_special_tokens=False)
+        [encoding] = self._text_tokenizer.encode_batch_fast([text], add_special_tokens=False)
         return list(encoding.ids)
 
 
 def _without_special_tokens(tokenizer: PreTrainedTokenizerFast) -> Tokenizer:
-    """A copy that no text can make emit a special token, and that never truncates."""
+    """A copy of the tokenizer that never emits a special token and never truncates."""
     spec = json.loads(tokenizer.backend_tokenizer.to_str())
     spec.update(added_tokens=[], truncation=None, padding=None)
     return Tokenizer.from_str(json.dumps(spec))

@@ -1,4 +1,4 @@
-"""What each family of PRMs expects to read, and where it gives its verdict."""
+"""The input format of each family of PRMs, and how its logits become scores."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from stepvote_backend.errors import StartError
-from stepvote_backend.inputs.readings import NumberSurprise, Reading, StepEnd
+from stepvote_backend.inputs.score_rules import NumberSurprise, ScoreRule, StepEnd
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase as Tokenizer
@@ -19,7 +19,7 @@ HeadKind = Literal["vocabulary", "classifier", "mlp", "value"]
 
 
 @dataclass(frozen=True)
-class Layout:
+class Templates:
     """Templates for the question and for a step. Only a template can hold special tokens."""
 
     prompt: str
@@ -30,11 +30,11 @@ class Layout:
 
 @dataclass(frozen=True)
 class Format:
-    layout: Callable[[Tokenizer], Layout]
+    templates: Callable[[Tokenizer], Templates]
     head: HeadKind = "vocabulary"
-    labels: str = ""
-    """For the vocabulary head: the characters whose logits are read, bad before good."""
-    reading: Reading = field(default_factory=StepEnd)
+    label_chars: str = ""
+    """For the vocabulary head: the characters whose logits are used, bad before good."""
+    score_rule: ScoreRule = field(default_factory=StepEnd)
     remove: str | None = None
     """A pattern that is deleted from the caller's text."""
     separator: str = ""
@@ -42,7 +42,7 @@ class Format:
     by_line: bool = False
     """Whether each line of a step is tokenised on its own and ended by the separator."""
     anchor: str = ""
-    """Text that steps are tokenised after, as SentencePiece adds a space to what comes first."""
+    """Tokenised before a step and then dropped, so that SentencePiece adds no leading space."""
 
 
 def _bos(tokenizer: Tokenizer) -> str:
@@ -58,17 +58,17 @@ def _chat(tokenizer: Tokenizer, *turns: str) -> str:
     return str(tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
 
 
-def _rlhflow(tokenizer: Tokenizer) -> Layout:
+def _rlhflow(tokenizer: Tokenizer) -> Templates:
     """Each step is a user's turn that the assistant answers with "+"."""
     opening = _chat(tokenizer, TEXT)
     before, after = opening.split(TEXT)
     next_turn = _chat(tokenizer, TEXT, "+", TEXT).removeprefix(opening)
-    return Layout(prompt=before + TEXT, first_step=f" {TEXT}{after}", step=next_turn)
+    return Templates(prompt=before + TEXT, first_step=f" {TEXT}{after}", step=next_turn)
 
 
 def _trl(separator: str) -> Format:
     return Format(
-        layout=lambda tokenizer: Layout(prompt=_bos(tokenizer) + TEXT, step=TEXT),
+        templates=lambda tokenizer: Templates(prompt=_bos(tokenizer) + TEXT, step=TEXT),
         head="classifier",
         separator=separator,
     )
@@ -85,40 +85,40 @@ _QWEN_PROMPT = (
 
 FORMATS: dict[str, Format] = {
     "versaprm": Format(
-        layout=lambda tokenizer: Layout(
+        templates=lambda tokenizer: Templates(
             prompt=f"{_bos(tokenizer)}{TEXT} \n\n", step=TEXT + _VERSAPRM_MARKER
         ),
-        labels="-+",
+        label_chars="-+",
         remove=_VERSAPRM_MARKER,
     ),
     "qwen": Format(
-        layout=lambda _: Layout(prompt=_QWEN_PROMPT, step=f"{TEXT}<extra_0>"),
+        templates=lambda _: Templates(prompt=_QWEN_PROMPT, step=f"{TEXT}<extra_0>"),
         head="mlp",
     ),
     "skywork": Format(
-        layout=lambda tokenizer: Layout(prompt=f"{_bos(tokenizer)}{TEXT}\n", step=TEXT),
+        templates=lambda tokenizer: Templates(prompt=f"{_bos(tokenizer)}{TEXT}\n", step=TEXT),
         head="value",
         separator="\n",
         by_line=True,
     ),
     "math-shepherd": Format(
-        layout=lambda tokenizer: Layout(
+        templates=lambda tokenizer: Templates(
             prompt=_bos(tokenizer) + TEXT,
             first_step=f" Step {NUMBER}: {TEXT} {_SHEPHERD_TAG}",
             step=f"\nStep {NUMBER}: {TEXT} {_SHEPHERD_TAG}",
         ),
-        labels="-+",
+        label_chars="-+",
         remove=r"^Step \d+:\s*",
         anchor=_SHEPHERD_TAG,
     ),
-    "rlhflow": Format(layout=_rlhflow, labels="-+"),
+    "rlhflow": Format(templates=_rlhflow, label_chars="-+"),
     "trl": _trl("\n"),
     "trl-paragraphs": _trl("\n\n"),
     "starter": Format(
-        layout=lambda tokenizer: Layout(
+        templates=lambda tokenizer: Templates(
             prompt=_chat(tokenizer, TEXT), first_step=TEXT, step=f"\n\n{TEXT}"
         ),
-        labels="0123456789",
-        reading=NumberSurprise(),
+        label_chars="0123456789",
+        score_rule=NumberSurprise(),
     ),
 }

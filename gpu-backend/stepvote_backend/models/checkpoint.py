@@ -40,19 +40,20 @@ class Checkpoint:
     adapter: Source | None
 
 
-def describe(model: str, format: str | None) -> Checkpoint:
-    """`model` is an alias, a Hub name or a folder, of whole weights or of a PEFT adapter."""
+def resolve_checkpoint(model: str, format: str | None) -> Checkpoint:
+    """`model` is an alias, a Hub name or a folder, of full weights or of a PEFT adapter."""
     base = source = Source.find(ALIASES.get(model, model))
     adapter = None
-    if adapter_config := source.read("adapter_config.json"):
+    if adapter_config := source.read_json("adapter_config.json"):
         adapter, base = source, _base_of(source, adapter_config.get("base_model_name_or_path"))
     config = _config(base)
 
     short_name = source.folder.name if source.is_local else source.name.rpartition("/")[2]
     alias = next((alias for alias, name in ALIASES.items() if name == source.name), None)
     names = [short_name, Path(base.name).name]
-    format = format or alias or _trained_format(source) or _recognise(names, config)
-    return Checkpoint(alias or short_name, format or _assume(source, config), config, base, adapter)
+    format = format or alias or _trained_format(source) or _detect_format(names, config)
+    format = format or _fallback_format(source, config)
+    return Checkpoint(alias or short_name, format, config, base, adapter)
 
 
 def _base_of(adapter: Source, name: str | None) -> Source:
@@ -66,7 +67,7 @@ def _base_of(adapter: Source, name: str | None) -> Source:
 
 
 def _config(source: Source) -> PreTrainedConfig:
-    fields = source.read("config.json")
+    fields = source.read_json("config.json")
     if fields is None:
         raise StartError(f"{source.name} holds no model: it has no config.json.")
     if fields.get("model_type") not in ARCHITECTURES or fields.get("hidden_act", "silu") != "silu":
@@ -81,8 +82,8 @@ def _config(source: Source) -> PreTrainedConfig:
 
 
 def _trained_format(source: Source) -> str | None:
-    """What `stepvote train` wrote says how to read it, whatever its folder is called."""
-    record = source.read(TRAINING_RECORD) if source.is_local else None
+    """The format of a folder that `stepvote train` wrote, from its record and not its name."""
+    record = source.read_json(TRAINING_RECORD) if source.is_local else None
     if record is None:
         return None
     if record["settings"]["stage"] != "prm":
@@ -93,7 +94,7 @@ def _trained_format(source: Source) -> str | None:
     return "versaprm"
 
 
-def _recognise(names: list[str], config: PreTrainedConfig) -> str | None:
+def _detect_format(names: list[str], config: PreTrainedConfig) -> str | None:
     for architecture in config.architectures or []:
         if architecture in _FORMAT_BY_ARCHITECTURE:
             return _FORMAT_BY_ARCHITECTURE[architecture]
@@ -104,8 +105,8 @@ def _recognise(names: list[str], config: PreTrainedConfig) -> str | None:
     return None
 
 
-def _assume(source: Source, config: PreTrainedConfig) -> str:
-    """A language model in a folder is taken for one trained on VersaPRM's recipe."""
+def _fallback_format(source: Source, config: PreTrainedConfig) -> str:
+    """Assumes VersaPRM's format for a local language model, and refuses any other model."""
     choices = ", ".join(FORMATS)
     is_language_model = all(name.endswith("ForCausalLM") for name in config.architectures or [])
     if not (source.is_local and is_language_model):

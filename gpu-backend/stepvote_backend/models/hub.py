@@ -17,14 +17,14 @@ from huggingface_hub.errors import (
 from stepvote_backend.console import say
 from stepvote_backend.errors import StartError
 
-_DESCRIPTION = ["*.json", "*.jinja", "tokenizer.model", "merges.txt"]
+_METADATA = ["*.json", "*.jinja", "tokenizer.model", "merges.txt"]
 _SAFETENSORS = ["model*.safetensors", "adapter_model.safetensors"]
 _PICKLES = ["pytorch_model*.bin", "adapter_model.bin"]
 
 
 @dataclass(frozen=True)
 class Source:
-    """A folder or Hub repository whose small files are at hand. Its weights may not be yet."""
+    """A folder or Hub repository. Its config and tokenizer are on disk; its weights may not be."""
 
     name: str
     folder: Path
@@ -36,21 +36,21 @@ class Source:
         folder = Path(os.fsdecode(name.encode(errors="surrogateescape"))).expanduser()
         if folder.is_dir():
             return Source(name, folder.resolve(), is_local=True)
-        return Source(name, _fetch(name, _DESCRIPTION, "description"), is_local=False)
+        return Source(name, _fetch(name, _METADATA, "description"), is_local=False)
 
-    def read(self, file: str) -> dict[str, Any] | None:
+    def read_json(self, file: str) -> dict[str, Any] | None:
         path = self.folder / file
         try:
             return dict(json.loads(path.read_bytes())) if path.is_file() else None
         except (ValueError, TypeError) as error:
             raise StartError(f"{path} is not a JSON object: {error}") from None
 
-    def weights(self) -> Path:
-        """The folder, with the weights in it."""
+    def fetch_weights(self) -> Path:
+        """Returns the folder that holds the weights, after downloading them if need be."""
         for patterns in (_SAFETENSORS, _PICKLES):
             folder = self.folder
             if not self.is_local:
-                folder = _fetch(self.name, _DESCRIPTION + patterns, "weights")
+                folder = _fetch(self.name, _METADATA + patterns, "weights")
             if any(any(folder.glob(pattern)) for pattern in patterns):
                 return folder
         raise StartError(f"{self.name} holds no weights as safetensors or PyTorch files.")

@@ -21,9 +21,10 @@ class Device:
     type: str
     dtype: torch.dtype
     free_bytes: int
-    pass_tokens: int
-    """Enough to keep the matrix units busy, and few enough that a deadline is noticed soon."""
+    max_batch_tokens: int
+    """Enough to keep the device busy, and few enough that a passed deadline is noticed soon."""
     working_bytes: int
+    """Reserved for activations."""
     max_cache_bytes: int
 
 
@@ -56,13 +57,13 @@ def context_of(config: PreTrainedConfig) -> int:
 
 
 def cache_capacity(name: str, config: PreTrainedConfig, device: Device) -> int:
-    """How many tokens to keep keys and values for: one context, and more if memory is spare."""
+    """The KV cache's size in tokens: one context, and more if memory is spare."""
     hidden, layers = config.hidden_size, config.num_hidden_layers
-    width = getattr(config, "head_dim", None) or hidden // config.num_attention_heads
+    head_dim = getattr(config, "head_dim", None) or hidden // config.num_attention_heads
     heads = config.num_attention_heads + config.num_key_value_heads
-    per_layer = hidden * (2 * heads * width + 3 * config.intermediate_size)
+    per_layer = hidden * (2 * heads * head_dim + 3 * config.intermediate_size)
     weights = (layers * per_layer + 2 * config.vocab_size * hidden) * device.dtype.itemsize
-    per_token = layers * 2 * config.num_key_value_heads * width * device.dtype.itemsize
+    per_token = layers * 2 * config.num_key_value_heads * head_dim * device.dtype.itemsize
 
     needed = weights + context_of(config) * per_token + device.working_bytes
     if needed > device.free_bytes:

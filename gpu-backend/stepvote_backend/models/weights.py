@@ -35,7 +35,7 @@ def load_model(checkpoint: Checkpoint, device: Device) -> Any:
     """The Transformers model, with any adapter merged in."""
     kind = FORMATS[checkpoint.format].head
     model, report = _model_class(checkpoint.config, kind).from_pretrained(
-        checkpoint.base.weights(),
+        checkpoint.base.fetch_weights(),
         config=checkpoint.config,
         dtype=device.dtype,
         device_map=device.type,
@@ -53,19 +53,19 @@ def load_model(checkpoint: Checkpoint, device: Device) -> Any:
     return model.eval().requires_grad_(False)
 
 
-def head_of(model: Any, kind: HeadKind, labels: list[int]) -> nn.Module:
+def head_of(model: Any, kind: HeadKind, label_ids: list[int]) -> nn.Module:
     """The head in float32, since bfloat16 logits would round close scores into ties."""
     head: nn.Module
     if kind == "vocabulary":
-        head = nn.Linear(model.config.hidden_size, len(labels), bias=False)
-        head.weight = nn.Parameter(model.lm_head.weight[labels], requires_grad=False)
+        head = nn.Linear(model.config.hidden_size, len(label_ids), bias=False)
+        head.weight = nn.Parameter(model.lm_head.weight[label_ids], requires_grad=False)
     else:
         head = model.v_head.summary if kind == "value" else model.score
     return head.float()
 
 
 def _merge(model: Any, adapter: Source) -> tuple[Any, list[str]]:
-    """The model with the adapter folded in, and the modules that the adapter brought whole."""
+    """Returns the model with the adapter merged in, and the adapter's `modules_to_save`."""
     # Imported late because it adds seconds to every start.
     from peft import PeftModel
 
@@ -73,7 +73,7 @@ def _merge(model: Any, adapter: Source) -> tuple[Any, list[str]]:
         # Merging into a tied head must leave the embeddings as they are.
         head.weight = nn.Parameter(head.weight.clone())
         model.config.tie_word_embeddings = False
-    folder = adapter.weights()
+    folder = adapter.fetch_weights()
     with warnings.catch_warnings():
         # PEFT would warn and carry on, and the base model would be served as if it were the PRM.
         warnings.filterwarnings("error", message=".*missing adapter keys")

@@ -11,14 +11,14 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 from pydantic import BaseModel
 
-from stepvote_backend.app import Served, load
-from stepvote_backend.console import announce
+from stepvote_backend.app import ServedModel, load
+from stepvote_backend.console import announce_ready
 from stepvote_backend.errors import CallError
 from stepvote_backend.scheduler import MAX_ACTIVE_CALLS, Scheduler
 from stepvote_backend.settings import Settings
 from stepvote_backend.wire import MAX_BYTES, Reply, parse
 
-# As many again may wait as in Triton, whose queue stands in front of the scheduler.
+# The same limit as under Triton: the active calls, plus a queue of equal length.
 MAX_CALLS = 2 * MAX_ACTIVE_CALLS
 
 
@@ -38,8 +38,8 @@ def serve(settings: Settings, listener: socket.socket, token: str) -> None:
     asyncio.run(_serve(load(settings), listener, token))
 
 
-async def _serve(served: Served, listener: socket.socket, token: str) -> None:
-    app = web.Application(middlewares=[_guard(token)], client_max_size=MAX_BYTES)
+async def _serve(served: ServedModel, listener: socket.socket, token: str) -> None:
+    app = web.Application(middlewares=[_auth_and_errors(token)], client_max_size=MAX_BYTES)
     app.router.add_post("/v2/models/prm/infer", _Model(Scheduler(served.scorer)).infer)
     for path in ("/v2/health/live", "/v2/health/ready", "/v2/models/prm/ready"):
         app.router.add_get(path, _ready)
@@ -47,16 +47,16 @@ async def _serve(served: Served, listener: socket.socket, token: str) -> None:
     await runner.setup()
     await web.SockSite(runner, listener, backlog=1024).start()
     host, port = listener.getsockname()[:2]
-    announce(host, port, served.name, served.device)
+    announce_ready(host, port, served.name, served.device)
     await asyncio.Event().wait()
 
 
-def _guard(token: str) -> Middleware:
+def _auth_and_errors(token: str) -> Middleware:
     """Checks the secret, and gives every error Triton's shape."""
     expected = f"Bearer {token}".encode()
 
     @web.middleware
-    async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+    async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
         given = request.headers.get("Authorization", "").encode(errors="replace")
         if not hmac.compare_digest(given, expected):
             return web.json_response({"error": "This API is restricted"}, status=403)
@@ -67,7 +67,7 @@ def _guard(token: str) -> Middleware:
         except web.HTTPException as error:
             return web.json_response({"error": error.reason}, status=error.status)
 
-    return guard
+    return middleware
 
 
 async def _ready(_: web.Request) -> web.Response:
@@ -95,7 +95,7 @@ class _Model:
         return web.json_response({"model_name": "prm", "model_version": "1", "outputs": outputs})
 
     async def _score(self, body: str, arrived: float) -> Reply:
-        """A client that disconnects cancels this, and so the future, which drops the work."""
-        outcome: Future[Reply] = Future()
-        self._tokenisers.submit(self._scheduler.submit, body, arrived, outcome)
-        return await asyncio.wrap_future(outcome)
+        """A client's disconnection cancels the future, and the scheduler then drops the call."""
+        future: Future[Reply] = Future()
+        self._tokenisers.submit(self._scheduler.submit, body, arrived, future)
+        return await asyncio.wrap_future(future)

@@ -17,7 +17,7 @@ from threading import Event, Thread
 import psutil
 from pydantic import BaseModel
 
-from stepvote_backend.console import announce, say
+from stepvote_backend.console import announce_ready, say
 from stepvote_backend.errors import StartError
 from stepvote_backend.servers.triton_install import find_install
 from stepvote_backend.settings import Settings
@@ -33,7 +33,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 class Launch(BaseModel):
-    """What the model inside Triton is told."""
+    """The settings passed to the model inside Triton, as JSON in `LAUNCH_VARIABLE`."""
 
     settings: Settings
     stderr: int
@@ -53,7 +53,7 @@ def serve(settings: Settings, host: str, port: int, token: str) -> None:
                     raise StartError(_read(launch.report).get("error") or log.failure())
                 time.sleep(0.1)
             log.started.set()
-            announce(host, port, **_read(launch.report))
+            announce_ready(host, port, **_read(launch.report))
             while _is_alive(triton):
                 time.sleep(1)
             raise StartError(log.failure())
@@ -82,7 +82,7 @@ def _running(launch: Launch, scratch: Path, options: list[str]) -> Iterator[subp
     repository = scratch / "models"
     repository.symlink_to(_REPOSITORY)
     libc = ctypes.CDLL(None)
-    # Triton's stub becomes our child when Triton dies, so that we can wait for it.
+    # The stub, Triton's Python process, becomes our child if Triton dies, so we can reap it.
     libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
     triton = subprocess.Popen(
         [

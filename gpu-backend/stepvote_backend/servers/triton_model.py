@@ -37,7 +37,7 @@ class TritonPythonModel:
             raise
         _report(launch, name=served.name, device=served.device)
         self._scheduler = Scheduler(served.scorer)
-        self._places = Semaphore(MAX_ACTIVE_CALLS)
+        self._admission = Semaphore(MAX_ACTIVE_CALLS)
 
     def execute(self, requests: list[Any]) -> None:
         """Hands the calls to the scheduler, and answers each as soon as it is scored.
@@ -47,19 +47,19 @@ class TritonPythonModel:
         """
         arrived = time.monotonic()
         for request in requests:
-            self._places.acquire()
-            outcome: Future[Reply] = Future()
-            outcome.add_done_callback(partial(self._respond, request.get_response_sender()))
+            self._admission.acquire()
+            future: Future[Reply] = Future()
+            future.add_done_callback(partial(self._respond, request.get_response_sender()))
             bodies = pb_utils.get_input_tensor_by_name(request, "request").as_numpy()
             if bodies.size == 1:
-                self._scheduler.submit(bodies.item(), arrived, outcome)
+                self._scheduler.submit(bodies.item(), arrived, future)
             else:
-                outcome.set_exception(CallError("bad_request", "the shape must be [1, 1]"))
+                future.set_exception(CallError("bad_request", "the shape must be [1, 1]"))
 
-    def _respond(self, sender: Any, outcome: Future[Reply]) -> None:
-        self._places.release()
+    def _respond(self, sender: Any, future: Future[Reply]) -> None:
+        self._admission.release()
         try:
-            body = np.array([[outcome.result().model_dump_json().encode()]], dtype=object)
+            body = np.array([[future.result().model_dump_json().encode()]], dtype=object)
             response = pb_utils.InferenceResponse([pb_utils.Tensor("response", body)])
         except CallError as error:
             code = getattr(pb_utils.TritonError, _CODES[error.status])

@@ -10,7 +10,7 @@ import torch
 from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import PreTrainedTokenizerFast, set_seed
 
-from stepvote_backend.models.checkpoint import Checkpoint, describe
+from stepvote_backend.models.checkpoint import Checkpoint, resolve_checkpoint
 from stepvote_backend.models.memory import Device
 from stepvote_backend.models.weights import load_model
 from stepvote_backend.training.recipes import Run, TrainError
@@ -20,7 +20,7 @@ FORMAT = "versaprm"
 
 def describe_start(run: Run) -> Checkpoint:
     # Every stage trains a language model with its own head, which is what this format loads.
-    start = describe(run.model, FORMAT)
+    start = resolve_checkpoint(run.model, FORMAT)
     for architecture in start.config.architectures or []:
         if not architecture.endswith("ForCausalLM"):
             raise TrainError(
@@ -56,7 +56,7 @@ def save_whole(
 
     # Transformers 5 moves these under rope_parameters. Servers that look for them where they
     # were would fall back on defaults, and get every position wrong.
-    original = start.base.read("config.json") or {}
+    original = start.base.read_json("config.json") or {}
     rope = {key: original[key] for key in ("rope_theta", "rope_scaling") if key in original}
     config = to / "config.json"
     config.write_text(json.dumps(json.loads(config.read_bytes()) | rope, indent=2))

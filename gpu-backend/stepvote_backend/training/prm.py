@@ -35,15 +35,15 @@ class Prm:
         tokens = self._encoder.prompt(row.question)
         labels: dict[int, int] = {}
         for index, label in enumerate(step_labels(row)):
-            piece = self._encoder.step(row.steps[index], index + 1, first=index == 0)
-            labels |= {len(tokens) + offset: label for offset in piece.reads}
-            tokens += piece.tokens
+            encoded = self._encoder.step(row.steps[index], index + 1, first=index == 0)
+            labels |= {len(tokens) + offset: label for offset in encoded.score_positions}
+            tokens += encoded.tokens
         check_length(len(tokens), self._run, self._context)
         return Chain(tokens, labels)
 
     def trainer(self, model: Any, split: Split[Any], arguments: dict[str, Any]) -> Trainer:
         return MarkerTrainer(
-            self._encoder.labels,
+            self._encoder.label_ids,
             model=model,
             args=TrainingArguments(**arguments, remove_unused_columns=False),
             data_collator=collate,
@@ -88,9 +88,9 @@ class MarkerTrainer(Trainer):
     # The loss is a mean over the whole batch's labels, however many passes the batch takes.
     loss_is_scaled_for_ga = True
 
-    def __init__(self, label_tokens: list[int], **arguments: Any) -> None:
+    def __init__(self, label_ids: list[int], **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._label_tokens = label_tokens
+        self._label_ids = label_ids
 
     def compute_loss(
         self,
@@ -102,7 +102,7 @@ class MarkerTrainer(Trainer):
         with self.accelerator.autocast():
             hidden = model.get_decoder()(inputs["input_ids"], use_cache=False).last_hidden_state
         # Two rows of the head, in float32, as the engine reads them.
-        head = model.get_output_embeddings().weight[self._label_tokens]
+        head = model.get_output_embeddings().weight[self._label_ids]
         logits = linear(hidden.float(), head.float())
         total = cross_entropy(logits.flatten(0, 1), inputs["labels"].flatten(), reduction="sum")
         loss = total / num_items_in_batch

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 class TrainError(Exception):
-    """The run cannot go on. The message names the cause and the way out."""
+    """The run cannot go on. The message names the cause and the fix."""
 
 
 @dataclass(frozen=True)
