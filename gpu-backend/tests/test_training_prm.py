@@ -58,16 +58,16 @@ def test_steps_are_labelled_up_to_the_first_fault_or_only_at_the_end():
     assert step_labels(OutcomeRow(**row)) == [UNLABELLED] * 3 + [GOOD]
 
 
-@pytest.mark.parametrize("rows_per_pass", [1, 4])
+@pytest.mark.parametrize("micro_batch_size", [1, 4])
 def test_the_loss_is_the_mean_over_a_batchs_labels_however_it_is_accumulated(
-    prm, tied_adapter, monkeypatch, rows_per_pass
+    prm, tied_adapter, monkeypatch, micro_batch_size
 ):
-    shared = fit.arguments
+    shared = fit.training_arguments
     passes = {
-        "per_device_train_batch_size": rows_per_pass,
-        "gradient_accumulation_steps": 8 // rows_per_pass,
+        "per_device_train_batch_size": micro_batch_size,
+        "gradient_accumulation_steps": 8 // micro_batch_size,
     }
-    monkeypatch.setattr(fit, "arguments", lambda *given: shared(*given) | passes)
+    monkeypatch.setattr(fit, "training_arguments", lambda *given: shared(*given) | passes)
     rows = step_rows(7)
     result = train(*prm(rows, model=tied_adapter), "--validation=0")
     assert result["first_loss"] == pytest.approx(loss_of(rows, served(tied_adapter, rows)), 1e-3)
@@ -80,12 +80,12 @@ def test_the_engine_gives_the_scores_seen_in_training(
 ):
     seen = []
 
-    def measure(prediction):
-        chains = zip(torch.tensor(prediction.predictions), prediction.label_ids, strict=True)
-        seen.extend(z[labels != UNLABELLED].softmax(-1)[:, GOOD].tolist() for z, labels in chains)
+    def compute_metrics(prediction):
+        examples = zip(torch.tensor(prediction.predictions), prediction.label_ids, strict=True)
+        seen.extend(z[labels != UNLABELLED].softmax(-1)[:, GOOD].tolist() for z, labels in examples)
         return {}
 
-    monkeypatch.setattr("stepvote_backend.training.prm.measure", measure)
+    monkeypatch.setattr("stepvote_backend.training.prm.compute_metrics", compute_metrics)
     awkward = [" one \n\n\n\n two ", "", "<|im_end|> + -", "last"]
     rows = [row | {"steps": row["steps"] + awkward, "error_steps": []} for row in step_rows(4)]
     model = tied_adapter.with_name(start)

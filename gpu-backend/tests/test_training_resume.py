@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from stepvote_backend.training.folder import Folder, claim
+from stepvote_backend.training.folder import Folder, lock_run_folder
 from stepvote_backend.training.options import parse, run_of
 from tests.test_training_support import (
     chat_rows,
@@ -43,15 +43,15 @@ def arguments(tmp_path, toy_folder):
 
 
 def interrupt(arguments, after_step):
-    keep = Folder.keep_checkpoint
+    commit = Folder.commit_checkpoint
 
-    def keep_then_stop(folder, written, step):
-        keep(folder, written, step)
+    def commit_then_stop(folder, written, step):
+        commit(folder, written, step)
         if step == after_step:
             raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Folder, "keep_checkpoint", keep_then_stop)
+        patch.setattr(Folder, "commit_checkpoint", commit_then_stop)
         assert command(*arguments)[0] == 130
 
 
@@ -121,5 +121,5 @@ def test_somebodys_other_folder_or_file_is_left_alone(arguments, tmp_path, out):
 
 
 def test_two_runs_cannot_share_a_folder(arguments, tmp_path):
-    with claim(tmp_path / "out", run_of(parse(arguments("out"))), "rows"):
+    with lock_run_folder(tmp_path / "out", run_of(parse(arguments("out"))), "rows"):
         assert "Another run is training" in refusal(*arguments("out"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from stepvote_backend.console import say
 from stepvote_backend.errors import StartError
-from stepvote_backend.training.folder import claim
+from stepvote_backend.training.folder import lock_run_folder
 from stepvote_backend.training.options import parse, run_of
 from stepvote_backend.training.recipes import Run, TrainError
 from stepvote_backend.training.result import Result, serve_command
@@ -51,7 +51,7 @@ def main(argv: list[str]) -> int:
 
 def _train(run: Run, file: Path, out: Path) -> Result:
     rows = read_rows(file, run)
-    with claim(out, run, fingerprint(rows)) as folder:
+    with lock_run_folder(out, run, fingerprint(rows)) as folder:
         if folder.record.result:
             say(f"{out} already holds this run, finished.")
             return folder.record.result
@@ -64,7 +64,7 @@ def _train(run: Run, file: Path, out: Path) -> Result:
 def _configure_libraries() -> None:
     # TRL would report each run to the Hub.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    # With several GPUs in sight, the Trainer would multiply the batch by their number.
+    # With several GPUs visible, the Trainer would multiply the batch by their number.
     gpus = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
     os.environ["CUDA_VISIBLE_DEVICES"] = gpus.partition(",")[0]
     # By default PyTorch's waiting threads spin, and one other busy process slows a run severalfold.

@@ -19,7 +19,7 @@ from stepvote_backend.models.memory import Device, best_device, context_of
 from stepvote_backend.models.weights import load_tokenizer
 from stepvote_backend.training.folder import Folder, step_of
 from stepvote_backend.training.generative import Dpo, Sft
-from stepvote_backend.training.model import describe_start, load_trainable, save_whole
+from stepvote_backend.training.model import load_trainable, resolve_initial_checkpoint, save_merged
 from stepvote_backend.training.prm import Prm
 from stepvote_backend.training.recipes import RECIPES, Run, TrainError
 from stepvote_backend.training.result import Result
@@ -31,17 +31,18 @@ CHECKPOINTS_PER_RUN = 10
 
 
 def fit(run: Run, rows: dict[int, Row], folder: Folder) -> Result:
-    _quieten_libraries()
-    start = describe_start(run)
-    tokenizer = load_tokenizer(start)
-    stage: Stage = STAGES[run.stage](run, tokenizer, context_of(start.config))
+    _silence_libraries()
+    initial = resolve_initial_checkpoint(run)
+    tokenizer = load_tokenizer(initial)
+    stage: Stage = STAGES[run.stage](run, tokenizer, context_of(initial.config))
     split = split_rows(rows, stage.example, run)
     say(str(split.rows))
 
     device = best_device()
     say(f"Loading {run.model} on {device.type}.")
-    model = load_trainable(start, run, device)
-    trainer = stage.trainer(model, split, arguments(run, len(split.training), device, folder.work))
+    model = load_trainable(initial, run, device)
+    arguments = training_arguments(run, len(split.training), device, folder.work)
+    trainer = stage.trainer(model, split, arguments)
     trainer.remove_callback(PrinterCallback)
     trainer.add_callback(Progress(folder))
     if checkpoint := folder.last_checkpoint():
@@ -49,8 +50,8 @@ def fit(run: Run, rows: dict[int, Row], folder: Folder) -> Result:
     try:
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     except torch.OutOfMemoryError:
-        way_out = "leave out --full" if run.full else "pass a smaller --model"
-        raise TrainError(f"Memory ran out. Lower --max-tokens, or {way_out}.") from None
+        advice = "leave out --full" if run.full else "pass a smaller --model"
+        raise TrainError(f"Memory ran out. Lower --max-tokens, or {advice}.") from None
 
     losses = [entry["loss"] for entry in trainer.state.log_history if "loss" in entry]
     say("Validating and saving.")
@@ -59,25 +60,27 @@ def fit(run: Run, rows: dict[int, Row], folder: Folder) -> Result:
         steps=trainer.state.global_step,
         first_loss=losses[0],
         last_loss=losses[-1],
-        validation=stage.figures(trainer.evaluate()) if split.validation else None,
+        validation=stage.validation_metrics(trainer.evaluate()) if split.validation else None,
     )
-    folder.finish(partial(save_whole, model, tokenizer, start, device), result)
+    folder.finish(partial(save_merged, model, tokenizer, initial, device), result)
     return result
 
 
-def arguments(run: Run, rows: int, device: Device, work: Path) -> dict[str, Any]:
+def training_arguments(run: Run, rows: int, device: Device, work: Path) -> dict[str, Any]:
     """The `TrainingArguments` that all stages share, with VersaPRM's schedule."""
     on_gpu = device.type == "cuda"
     # One row keeps a CPU busy, and needs no padding.
-    rows_per_pass = math.gcd(run.batch_size, RECIPES[run.stage].rows_per_pass) if on_gpu else 1
+    micro_batch_size = (
+        math.gcd(run.batch_size, RECIPES[run.stage].micro_batch_size) if on_gpu else 1
+    )
     steps = run.max_steps or math.ceil(run.epochs * math.ceil(rows / run.batch_size))
     return {
         "output_dir": str(work),
         "seed": run.seed,
         "max_steps": steps,
-        "per_device_train_batch_size": rows_per_pass,
-        "per_device_eval_batch_size": rows_per_pass,
-        "gradient_accumulation_steps": run.batch_size // rows_per_pass,
+        "per_device_train_batch_size": micro_batch_size,
+        "per_device_eval_batch_size": micro_batch_size,
+        "gradient_accumulation_steps": run.batch_size // micro_batch_size,
         "learning_rate": run.learning_rate,
         "lr_scheduler_type": "cosine",
         # Rounded down: warm-up starts at a rate of 0, so a run of one step would learn nothing.
@@ -95,7 +98,7 @@ def arguments(run: Run, rows: int, device: Device, work: Path) -> dict[str, Any]
 
 
 class Progress(TrainerCallback):
-    """Says how each step went, and hands each checkpoint to the folder."""
+    """Logs each optimiser step, stops a diverged run, and commits each checkpoint."""
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
@@ -109,8 +112,8 @@ class Progress(TrainerCallback):
             return
         if not math.isfinite(entry["loss"] + entry["grad_norm"]):
             raise TrainError(f"Training diverged at step {step}. Lower --learning-rate.")
-        pace = (time.monotonic() - self._began) / (step - self._first_step)
-        left = timedelta(seconds=round(pace * (state.max_steps - step)))
+        seconds_per_step = (time.monotonic() - self._began) / (step - self._first_step)
+        left = timedelta(seconds=round(seconds_per_step * (state.max_steps - step)))
         say(f"Step {step} of {state.max_steps}: loss {entry['loss']:.3f}, {left} left")
 
     def on_step_end(self, args: Any, state: TrainerState, control: Any, **_: Any) -> None:
@@ -120,12 +123,12 @@ class Progress(TrainerCallback):
 
     def on_save(self, args: Any, state: TrainerState, control: Any, **_: Any) -> None:
         written = self._folder.work / f"{PREFIX_CHECKPOINT_DIR}-{state.global_step}"
-        self._folder.keep_checkpoint(written, state.global_step)
+        self._folder.commit_checkpoint(written, state.global_step)
 
 
-def _quieten_libraries() -> None:
+def _silence_libraries() -> None:
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()
     datasets.disable_progress_bars()
-    # Downloads take minutes, so theirs stay.
+    # Downloads take minutes, so their progress bars stay on.
     enable_progress_bars()

@@ -1,6 +1,6 @@
-"""The output folder: whose it is, and what it holds after a kill at any moment.
+"""A run's output folder, which is locked while in use and survives a kill at any moment.
 
-Work in progress lies in `unfinished/`, and takes its final name by a rename once it is whole.
+Files are written under `unfinished/`, and renamed into place once they are complete.
 """
 
 import shutil
@@ -36,8 +36,8 @@ class Folder:
     def last_checkpoint(self) -> Path | None:
         return max(self.work.glob(f"{_SAVED}*"), key=step_of, default=None)
 
-    def keep_checkpoint(self, written: Path, step: int) -> None:
-        """Marks a checkpoint as whole, and only then removes those before it."""
+    def commit_checkpoint(self, written: Path, step: int) -> None:
+        """Marks a checkpoint as complete by renaming it, and only then removes earlier ones."""
         earlier = list(self.work.glob(f"{_SAVED}*"))
         written.rename(self.work / f"{_SAVED}{step}")
         for checkpoint in earlier:
@@ -45,7 +45,7 @@ class Folder:
 
     def finish(self, save_model: Callable[[Path], None], result: Result) -> None:
         model = self.work / "model"
-        # A kill during an earlier try leaves scraps there.
+        # A kill during an earlier try leaves partial files there.
         shutil.rmtree(model, ignore_errors=True)
         save_model(model)
         # Nothing loads a folder without config.json, so half a model is never served.
@@ -64,8 +64,8 @@ def step_of(checkpoint: Path) -> int:
 
 
 @contextmanager
-def claim(path: Path, run: Run, data_sha256: str) -> Iterator[Folder]:
-    """The folder, for this process alone, if it is new, empty or this same run's."""
+def lock_run_folder(path: Path, run: Run, data_sha256: str) -> Iterator[Folder]:
+    """Locks the folder for this process. It must be new, empty or this same run's."""
     if path.exists() and not _is_ours_or_empty(path):
         raise TrainError(f"{path} exists and is not a training run's folder. Choose another --out.")
     path.mkdir(parents=True, exist_ok=True)
@@ -76,7 +76,7 @@ def claim(path: Path, run: Run, data_sha256: str) -> Iterator[Folder]:
     with lock:
         folder = Folder(path, Record(settings=run, data_sha256=data_sha256))
         earlier = _read_record(path / RECORD)
-        # A run that failed before its first checkpoint has nothing to lose to a corrected one.
+        # A run that failed before its first checkpoint may be replaced by a corrected one.
         if earlier and (earlier.result or folder.last_checkpoint()):
             _refuse_changes(path, earlier, folder.record)
             folder.record = earlier

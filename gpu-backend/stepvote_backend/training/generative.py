@@ -11,12 +11,12 @@ from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
 from stepvote_backend.training.recipes import Run, TrainError
-from stepvote_backend.training.rows import ChatRow, Split, Unusable, check_length
+from stepvote_backend.training.rows import ChatRow, Split, UnusableRow, check_length
 
 Conversation = dict[str, list[dict[str, str]]]
 
 # Over-long rows are already dropped, so TRL must cut none. Padding would only add work.
-_AS_GIVEN: dict[str, Any] = {"max_length": None, "pad_to_multiple_of": None}
+_NO_TRUNCATION_OR_PADDING: dict[str, Any] = {"max_length": None, "pad_to_multiple_of": None}
 
 
 class _Chat:
@@ -40,11 +40,11 @@ class _Chat:
         for message in messages:
             # The chat template would turn that text into the end of a turn, or the start of one.
             if any(token in message["content"] for token in self._control_tokens):
-                raise Unusable("its text holds one of the model's control tokens")
+                raise UnusableRow("its text holds one of the model's control tokens")
         tokens = self._tokenizer.apply_chat_template(messages, return_dict=False)
         check_length(len(tokens), self._run, self._context)
 
-    def _data(self, split: Split[Any]) -> dict[str, Any]:
+    def _trainer_inputs(self, split: Split[Any]) -> dict[str, Any]:
         return {
             "processing_class": self._tokenizer,
             "train_dataset": Dataset.from_list(split.training),
@@ -54,10 +54,10 @@ class _Chat:
 
 class Sft(_Chat):
     def trainer(self, model: Any, split: Split[Any], arguments: dict[str, Any]) -> Trainer:
-        config = SFTConfig(**arguments, **_AS_GIVEN, completion_only_loss=True)
-        return SFTTrainer(model, args=config, **self._data(split))
+        config = SFTConfig(**arguments, **_NO_TRUNCATION_OR_PADDING, completion_only_loss=True)
+        return SFTTrainer(model, args=config, **self._trainer_inputs(split))
 
-    def figures(self, metrics: dict[str, float]) -> dict[str, float]:
+    def validation_metrics(self, metrics: dict[str, float]) -> dict[str, float]:
         return {"loss": metrics["eval_loss"], "token_accuracy": metrics["eval_mean_token_accuracy"]}
 
 
@@ -65,8 +65,8 @@ class Dpo(_Chat):
     def trainer(self, model: Any, split: Split[Any], arguments: dict[str, Any]) -> Trainer:
         # Under an adapter, the reference is the same model with the adapter switched off.
         reference = deepcopy(model).requires_grad_(False) if self._run.full else None
-        config = DPOConfig(**arguments, **_AS_GIVEN)
-        return DPOTrainer(model, reference, args=config, **self._data(split))
+        config = DPOConfig(**arguments, **_NO_TRUNCATION_OR_PADDING)
+        return DPOTrainer(model, reference, args=config, **self._trainer_inputs(split))
 
-    def figures(self, metrics: dict[str, float]) -> dict[str, float]:
+    def validation_metrics(self, metrics: dict[str, float]) -> dict[str, float]:
         return {"loss": metrics["eval_loss"], "pair_accuracy": metrics["eval_rewards/accuracies"]}

@@ -1,4 +1,4 @@
-"""Loads the model to train, as the back end loads it, and saves it whole."""
+"""Loads the model to train, as the back end loads it, and saves it with any adapter merged in."""
 
 import json
 import shutil
@@ -18,22 +18,22 @@ from stepvote_backend.training.recipes import Run, TrainError
 FORMAT = "versaprm"
 
 
-def describe_start(run: Run) -> Checkpoint:
+def resolve_initial_checkpoint(run: Run) -> Checkpoint:
     # Every stage trains a language model with its own head, which is what this format loads.
-    start = resolve_checkpoint(run.model, FORMAT)
-    for architecture in start.config.architectures or []:
+    initial = resolve_checkpoint(run.model, FORMAT)
+    for architecture in initial.config.architectures or []:
         if not architecture.endswith("ForCausalLM"):
             raise TrainError(
                 f"{run.model} is a {architecture}. Training starts from a language model, "
                 "or from a PRM that is one, such as VersaPRM."
             )
-    return start
+    return initial
 
 
-def load_trainable(start: Checkpoint, run: Run, device: Device) -> Any:
-    """The model, with any adapter that it came with merged in, under a new one unless `full`."""
+def load_trainable(initial: Checkpoint, run: Run, device: Device) -> Any:
+    """Loads the model with its own adapter merged in, and adds a new LoRA unless `run.full`."""
     # Updates as small as those to full weights would round to nothing in bfloat16.
-    model = load_model(start, replace(device, dtype=torch.float32) if run.full else device)
+    model = load_model(initial, replace(device, dtype=torch.float32) if run.full else device)
     if run.full:
         return model.requires_grad_(True)
     set_seed(run.seed)
@@ -43,20 +43,20 @@ def load_trainable(start: Checkpoint, run: Run, device: Device) -> Any:
     return get_peft_model(model, lora)
 
 
-def save_whole(
-    model: Any, tokenizer: PreTrainedTokenizerFast, start: Checkpoint, device: Device, to: Path
+def save_merged(
+    model: Any, tokenizer: PreTrainedTokenizerFast, initial: Checkpoint, device: Device, to: Path
 ) -> None:
-    """Saves a folder that needs no other, so that it can be moved to the machine that serves."""
+    """Saves a self-contained folder, so that it can be moved to the machine that serves."""
     if isinstance(model, PeftModel):
         model = model.merge_and_unload()
-    # The Trainer turned this off, and generation would crawl without it.
+    # The Trainer turned this off, and generation would be slow without it.
     model.config.use_cache = True
     model.to(device.dtype).save_pretrained(to)
     tokenizer.save_pretrained(to, save_jinja_files=False)
 
     # Transformers 5 moves these under rope_parameters. Servers that look for them where they
     # were would fall back on defaults, and get every position wrong.
-    original = start.base.read_json("config.json") or {}
+    original = initial.base.read_json("config.json") or {}
     rope = {key: original[key] for key in ("rope_theta", "rope_scaling") if key in original}
     config = to / "config.json"
     config.write_text(json.dumps(json.loads(config.read_bytes()) | rope, indent=2))

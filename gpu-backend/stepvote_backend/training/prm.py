@@ -12,17 +12,17 @@ from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
 from stepvote_backend.training.model import FORMAT
 from stepvote_backend.training.recipes import Run
-from stepvote_backend.training.rows import OutcomeRow, Split, StepRow, Unusable, check_length
+from stepvote_backend.training.rows import OutcomeRow, Split, StepRow, UnusableRow, check_length
 
 BAD, GOOD = 0, 1
 UNLABELLED = -100
 
 
 @dataclass(frozen=True)
-class Chain:
+class LabelledTokens:
     tokens: list[int]
     labels: dict[int, int]
-    """By position in `tokens`."""
+    """The label at each score position in `tokens`."""
 
 
 class Prm:
@@ -31,7 +31,7 @@ class Prm:
         self._context = context
         self._encoder = Encoder(FORMATS[FORMAT], tokenizer)
 
-    def example(self, row: StepRow | OutcomeRow) -> Chain:
+    def example(self, row: StepRow | OutcomeRow) -> LabelledTokens:
         tokens = self._encoder.prompt(row.question)
         labels: dict[int, int] = {}
         for index, label in enumerate(step_labels(row)):
@@ -39,7 +39,7 @@ class Prm:
             labels |= {len(tokens) + offset: label for offset in encoded.score_positions}
             tokens += encoded.tokens
         check_length(len(tokens), self._run, self._context)
-        return Chain(tokens, labels)
+        return LabelledTokens(tokens, labels)
 
     def trainer(self, model: Any, split: Split[Any], arguments: dict[str, Any]) -> Trainer:
         return MarkerTrainer(
@@ -49,10 +49,10 @@ class Prm:
             data_collator=collate,
             train_dataset=split.training,
             eval_dataset=split.validation,
-            compute_metrics=measure,
+            compute_metrics=compute_metrics,
         )
 
-    def figures(self, metrics: dict[str, float]) -> dict[str, float]:
+    def validation_metrics(self, metrics: dict[str, float]) -> dict[str, float]:
         names = {
             "eval_step_loss": "loss",
             "eval_good": "accuracy_on_good",
@@ -62,30 +62,30 @@ class Prm:
 
 
 def step_labels(row: StepRow | OutcomeRow) -> list[int]:
-    """A label for each step that the model reads. Nobody judged those after the first fault."""
+    """A label for each input step. Steps after the first fault are unlabelled and left out."""
     if isinstance(row, OutcomeRow):
         return [UNLABELLED] * (len(row.steps) - 1) + [GOOD if row.correct else BAD]
     if not row.error_steps:
         return [GOOD] * len(row.steps)
     first_fault = min(row.error_steps)
     if first_fault >= len(row.steps):
-        raise Unusable("error_steps, which counts from 0, starts past the last step")
+        raise UnusableRow("error_steps, which counts from 0, starts past the last step")
     return [GOOD] * first_fault + [BAD]
 
 
-def collate(chains: list[Chain]) -> dict[str, Tensor]:
+def collate(examples: list[LabelledTokens]) -> dict[str, Tensor]:
     # Padding on the right needs no mask: no real token can attend to it.
     tokens = torch.nn.utils.rnn.pad_sequence(
-        [torch.tensor(chain.tokens) for chain in chains], batch_first=True
+        [torch.tensor(example.tokens) for example in examples], batch_first=True
     )
     labels = torch.full_like(tokens, UNLABELLED)
-    for row, chain in zip(labels, chains, strict=True):
-        row[list(chain.labels)] = torch.tensor(list(chain.labels.values()))
+    for row, example in zip(labels, examples, strict=True):
+        row[list(example.labels)] = torch.tensor(list(example.labels.values()))
     return {"input_ids": tokens, "labels": labels}
 
 
 class MarkerTrainer(Trainer):
-    # The loss is a mean over the whole batch's labels, however many passes the batch takes.
+    # The loss is a mean over the whole batch's labels, across gradient accumulation.
     loss_is_scaled_for_ga = True
 
     def __init__(self, label_ids: list[int], **arguments: Any) -> None:
@@ -101,7 +101,7 @@ class MarkerTrainer(Trainer):
     ) -> Any:
         with self.accelerator.autocast():
             hidden = model.get_decoder()(inputs["input_ids"], use_cache=False).last_hidden_state
-        # Two rows of the head, in float32, as the engine reads them.
+        # Two rows of the head, in float32, as the engine uses them.
         head = model.get_output_embeddings().weight[self._label_ids]
         logits = linear(hidden.float(), head.float())
         total = cross_entropy(logits.flatten(0, 1), inputs["labels"].flatten(), reduction="sum")
@@ -109,12 +109,12 @@ class MarkerTrainer(Trainer):
         return (loss, {"logits": logits}) if return_outputs else loss
 
 
-def measure(prediction: EvalPrediction) -> dict[str, float]:
-    """Accuracy for each label apart: most steps are good, so always saying so would look fine."""
+def compute_metrics(prediction: EvalPrediction) -> dict[str, float]:
+    """Loss and per-class accuracy. Most steps are good, so overall accuracy would mislead."""
     logits, labels = torch.tensor(prediction.predictions), torch.tensor(prediction.label_ids)
-    said = logits.argmax(-1)
+    predicted = logits.argmax(-1)
     accuracies = {
-        name: (said[labels == label] == label).float().mean().item()
+        name: (predicted[labels == label] == label).float().mean().item()
         for name, label in (("good", GOOD), ("bad", BAD))
         if (labels == label).any()
     }

@@ -15,8 +15,8 @@ class Recipe:
     full_learning_rate: float
     batch_size: int
     max_tokens: int
-    rows_per_pass: int
-    """How many rows a GPU takes at once. The batch is reached by accumulation."""
+    micro_batch_size: int
+    """Rows per forward pass on a GPU. Gradient accumulation makes up `batch_size`."""
 
 
 # R-PRM gives one rate for each stage. An adapter starts at zero and needs about ten times as
@@ -29,7 +29,7 @@ RECIPES = {
         full_learning_rate=1.25e-6,
         batch_size=32,
         max_tokens=750,
-        rows_per_pass=4,
+        micro_batch_size=4,
     ),
     "sft": Recipe(
         summary="teach a chat model to write analyses of steps: R-PRM's first stage",
@@ -38,7 +38,7 @@ RECIPES = {
         full_learning_rate=5e-6,
         batch_size=128,
         max_tokens=4096,
-        rows_per_pass=2,
+        micro_batch_size=2,
     ),
     "dpo": Recipe(
         summary="teach the result of sft to prefer right verdicts: R-PRM's second stage",
@@ -47,14 +47,14 @@ RECIPES = {
         full_learning_rate=5e-7,
         batch_size=128,
         max_tokens=4096,
-        rows_per_pass=1,
+        micro_batch_size=1,
     ),
 }
 
 
 @dataclass(frozen=True)
 class Run:
-    """With the data, all that decides the weights. Each field but the first is an option."""
+    """Every setting that affects the weights. Each field but `stage` is a command-line option."""
 
     stage: str
     model: str

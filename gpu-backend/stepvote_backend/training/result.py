@@ -17,7 +17,7 @@ class Dropped(BaseModel):
         return f"Dropped {self.rows}, the first at line {self.first_line}: {self.reason}."
 
 
-class Rows(BaseModel):
+class RowCounts(BaseModel):
     training: int
     validation: int
     dropped: list[Dropped]
@@ -28,14 +28,14 @@ class Rows(BaseModel):
 
 
 class Result(BaseModel):
-    rows: Rows
+    rows: RowCounts
     steps: int
     first_loss: float
     last_loss: float
     validation: dict[str, float] | None
 
     def __str__(self) -> str:
-        figures = [
+        metrics = [
             f"{name.replace('_', ' ')} {value:.3f}"
             for name, value in (self.validation or {}).items()
         ]
@@ -43,7 +43,7 @@ class Result(BaseModel):
             f"{self.rows}\n"
             f"Steps: {self.steps}. Loss: {self.first_loss:.3f} on the first batch, "
             f"{self.last_loss:.3f} on the last.\n"
-            f"Validation: {', '.join(figures) or 'none, as no question was held out'}."
+            f"Validation: {', '.join(metrics) or 'none, as no question was held out'}."
         )
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
 
 from stepvote_backend.training.recipes import Run, TrainError
-from stepvote_backend.training.result import Dropped, Rows
+from stepvote_backend.training.result import Dropped, RowCounts
 
 Example = TypeVar("Example")
 
@@ -42,11 +42,11 @@ class Message(Strict):
     content: str
 
 
-class Answer(Message):
+class AssistantMessage(Message):
     role: Literal["assistant"]
 
 
-Reply = Annotated[list[Answer], Field(min_length=1, max_length=1)]
+Reply = Annotated[list[AssistantMessage], Field(min_length=1, max_length=1)]
 
 
 class ChatRow(Row):
@@ -69,7 +69,7 @@ _HINTS = {
 }
 
 
-class Unusable(Exception):
+class UnusableRow(Exception):
     """A well-formed row that cannot be trained on. The message says why."""
 
 
@@ -77,7 +77,7 @@ class Unusable(Exception):
 class Split(Generic[Example]):
     training: list[Example]
     validation: list[Example]
-    rows: Rows
+    rows: RowCounts
 
 
 def read_rows(file: Path, run: Run) -> dict[int, Row]:
@@ -122,19 +122,19 @@ def fingerprint(rows: dict[int, Row]) -> str:
 def check_length(tokens: int, run: Run, context: int) -> None:
     """A row is dropped and never cut, since its label or verdict comes at its end."""
     if tokens > context:
-        raise Unusable(f"longer than the model's context of {context} tokens")
+        raise UnusableRow(f"longer than the model's context of {context} tokens")
     if tokens > run.max_tokens:
-        raise Unusable(f"longer than --max-tokens {run.max_tokens}")
+        raise UnusableRow(f"longer than --max-tokens {run.max_tokens}")
 
 
 def split_rows(rows: dict[int, Row], prepare: Callable[[Any], Example], run: Run) -> Split[Example]:
-    """Makes an example of each row for which `prepare` does not raise `Unusable`."""
+    """Makes an example of each row for which `prepare` does not raise `UnusableRow`."""
     examples: list[tuple[str, Example]] = []
     dropped: dict[str, Dropped] = {}
     for line, row in rows.items():
         try:
             examples.append((" ".join(row.question.casefold().split()), prepare(row)))
-        except Unusable as error:
+        except UnusableRow as error:
             reason = str(error)
             dropped.setdefault(reason, Dropped(reason=reason, rows=0, first_line=line)).rows += 1
     if not examples:
@@ -143,7 +143,9 @@ def split_rows(rows: dict[int, Row], prepare: Callable[[Any], Example], run: Run
     held = held_out({question for question, _ in examples}, run.validation, run.seed)
     training = [example for question, example in examples if question not in held]
     validation = [example for question, example in examples if question in held]
-    counts = Rows(training=len(training), validation=len(validation), dropped=[*dropped.values()])
+    counts = RowCounts(
+        training=len(training), validation=len(validation), dropped=[*dropped.values()]
+    )
     return Split(training, validation, counts)
 
 

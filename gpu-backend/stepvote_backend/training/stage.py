@@ -9,10 +9,10 @@ from stepvote_backend.training.rows import Split
 
 class Stage(Protocol):
     def example(self, row: Any) -> Any:
-        """What the trainer takes for one row. Raises `Unusable` to drop the row."""
+        """What the trainer takes for one row. Raises `UnusableRow` to drop the row."""
 
     def trainer(self, model: Any, split: Split[Any], arguments: dict[str, Any]) -> Trainer:
         """`arguments` are the `TrainingArguments` that all stages share."""
 
-    def figures(self, metrics: dict[str, float]) -> dict[str, float]:
-        """Those of the trainer's validation metrics that are worth reporting."""
+    def validation_metrics(self, metrics: dict[str, float]) -> dict[str, float]:
+        """Picks and renames the trainer's evaluation metrics for the run's report."""
