@@ -17,29 +17,7 @@ export default defineConfig(
     },
   },
   {
-    // The Worker, the CLI and the benchmarks all run this code, so it depends on none of them.
-    files: [
-      'src/{answers,ranking,search,experiments,evaluation,labelling,scorers,llm,upstream}/**',
-    ],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        {
-          patterns: [
-            'node:*',
-            'hono*',
-            '@hono/*',
-            'drizzle-orm*',
-            '../api/*',
-            '../cli/*',
-            '../store/*',
-          ],
-        },
-      ],
-    },
-  },
-  {
-    files: ['test/**', 'bin/*', '*.config.*'],
+    files: ['test/**', 'bin/*', '*.config.*', '.dependency-cruiser.js'],
     extends: [ts.configs.disableTypeChecked],
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },

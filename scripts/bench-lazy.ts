@@ -7,10 +7,8 @@ import type { PoolRow } from '../src/cli/eval/source';
 import { table } from '../src/cli/terminal';
 import { requestOf } from '../src/evaluation/records';
 import { AGGREGATOR_NAMES, type Aggregator } from '../src/ranking/aggregators';
-import { toReply } from '../src/ranking/reply';
-import { rerank } from '../src/ranking/rerank';
 import type { Scorer } from '../src/scorers/scorer';
-import { readPools } from './support';
+import { rankInProcess, readPools } from './support';
 
 async function replay(
   { record, pool, recorded }: PoolRow,
@@ -28,20 +26,19 @@ async function replay(
     timeoutMs: 30_000,
     maxCalls: Infinity,
     b: 0.2,
-    calls: () => 1,
     ready: () => Promise.resolve(),
-    score(job, calls) {
-      calls.usage.calls++;
-      const chains = job.chains.map(([first]) => ({
-        scores: recorded![Number(/\d+/.exec(first!)![0])]!,
-      }));
-      return Promise.resolve({ chains, droppedTurns: 0 });
-    },
+    prepare: (job) => ({
+      calls: 1,
+      run(calls) {
+        calls.usage.calls++;
+        const chains = job.chains.map(([first]) => ({
+          scores: recorded![Number(/\d+/.exec(first!)![0])]!,
+        }));
+        return Promise.resolve({ chains, droppedTurns: 0 });
+      },
+    }),
   };
-  return toReply(
-    '',
-    await rerank({ ...requestOf(record), candidates, aggregator, scoring }, { scorers: [scorer] }),
-  );
+  return rankInProcess({ ...requestOf(record), candidates, aggregator, scoring }, [scorer]);
 }
 
 const rows = [['File and aggregator', 'Full', 'Lazy', 'Ratio', 'No call', 'Calls each', 'Changed']];

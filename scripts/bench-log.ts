@@ -8,7 +8,7 @@ import type { Statement } from '../src/cli/local/sql';
 import { table } from '../src/cli/terminal';
 import { range, significant, sum } from '../src/lib/numbers';
 import { seeded } from '../src/lib/random';
-import type { Entry } from '../src/server/services/log-entry';
+import type { Entry } from '../src/server/store/entry';
 import { writeEntries } from '../src/server/store/log';
 import { GRAIN_MS } from '../src/server/store/rollups';
 import { benchWorker, quantile, time } from './support';

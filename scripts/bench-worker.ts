@@ -7,11 +7,9 @@ import { Miniflare } from 'miniflare';
 import { table } from '../src/cli/terminal';
 import { requestOf } from '../src/evaluation/records';
 import { mean, range } from '../src/lib/numbers';
-import { toReply } from '../src/ranking/reply';
-import { RerankRequest, type CandidateObject } from '../src/ranking/request';
-import { rerank } from '../src/ranking/rerank';
 import { validate } from '../src/lib/validation';
-import { benchWorker, post, quantile, readPools, time } from './support';
+import { RerankRequest, type CandidateObject } from '../src/ranking/request';
+import { benchWorker, post, quantile, rankInProcess, readPools, time } from './support';
 
 const ECHO = `import { Hono } from 'hono';
 export default new Hono().post('/rerank', async (c) => c.json(await c.req.json()));`;
@@ -72,11 +70,7 @@ const [bare, ours] = await sideBySide(
 // workerd's clock has no resolution to speak of, so the same code is timed in Node.
 const ranking = [];
 for (const request of [...requests, ...requests]) {
-  ranking.push(
-    await time(async () =>
-      toReply('', await rerank(validate(RerankRequest, request), { scorers: [] })),
-    ),
-  );
+  ranking.push(await time(() => rankInProcess(validate(RerankRequest, request))));
 }
 
 const some = requests.slice(0, 30);

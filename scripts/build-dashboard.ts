@@ -1,6 +1,6 @@
 /** Builds the dashboard's static files into dist/dashboard. */
-import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { build, type Plugin } from 'esbuild';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 
 const OUT = 'dist/dashboard';
 

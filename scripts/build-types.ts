@@ -1,29 +1,15 @@
-/** Writes the declarations of `stepvote` and `stepvote/client` to dist/types. */
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import ts from 'typescript';
+/** Writes the declarations of `stepvote` and `stepvote/client` to dist/types, as one file each. */
+import { rmSync } from 'node:fs';
+import { rollup } from 'rollup';
+import { dts } from 'rollup-plugin-dts';
 
-const { config } = ts.readConfigFile('tsconfig.json', (path) => ts.sys.readFile(path)) as {
-  config: unknown;
-};
-const { options } = ts.parseJsonConfigFileContent(config, ts.sys, '.');
-const program = ts.createProgram(['src/index.ts', 'src/client/index.ts'], {
-  ...options,
-  noEmit: false,
-  declaration: true,
-  emitDeclarationOnly: true,
-  rootDir: 'src',
-  outDir: 'dist/types',
-});
+const OUT = 'dist/types';
 
-const { diagnostics } = program.emit(undefined, (file, text, _bom, _onError, sources) => {
-  // Under Node's own module resolution, a relative import has to name its file.
-  const named = text.replace(/(?<=(?:from |import\()['"])\.[^'"]*/g, (path) =>
-    existsSync(`${join(dirname(sources![0]!.fileName), path)}.ts`)
-      ? `${path}.js`
-      : `${path}/index.js`,
-  );
-  ts.sys.writeFile(file, named);
-});
-if (diagnostics.length > 0)
-  throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost({})));
+rmSync(OUT, { recursive: true, force: true });
+for (const [name, input] of Object.entries({
+  app: 'src/index.ts',
+  client: 'src/client/index.ts',
+})) {
+  const bundle = await rollup({ input, plugins: [dts({ tsconfig: 'tsconfig.json' })] });
+  await bundle.write({ file: `${OUT}/${name}.d.ts` });
+}

@@ -3,8 +3,8 @@
  *
  *     npx tsx scripts/check-answers.ts FILE [--verbose]
  */
-import { readFileSync } from 'node:fs';
 import { program } from 'commander';
+import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { answerKey } from '../src/answers';
 

@@ -1,8 +1,8 @@
 /** `npm run deploy`. Each step looks at what is there first, so it is safe to run again. */
+import { Command } from '@commander-js/extra-typings';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Command } from '@commander-js/extra-typings';
 import { Failure, runCommand } from '../src/cli/failure';
 import { keepSecret } from '../src/cli/local/secrets';
 import { readWranglerConfig } from '../src/cli/local/wrangler-config';

@@ -3,15 +3,16 @@
  * finds how many labels it takes to call WMV better than majority: paired, and in a split test.
  * Usage: npx tsx scripts/labels-needed.ts FILE
  */
-import type { Replay } from '../src/server/routes/replay';
-import type { Outcome } from '../src/server/routes/requests';
 import { table } from '../src/cli/terminal';
+import { gradedPoolOf } from '../src/evaluation/grading';
 import { requestOf } from '../src/evaluation/records';
-import { mcNemar, shareTrue } from '../src/lib/statistics';
 import { nameOf, tryStrategies } from '../src/evaluation/strategies';
-import { judge } from '../src/experiments/verdict';
+import { compareArms } from '../src/experiments/verdict';
 import { range } from '../src/lib/numbers';
 import { seeded } from '../src/lib/random';
+import { mcNemar, shareTrue } from '../src/lib/statistics';
+import type { Replay } from '../src/server/routes/replay';
+import type { Outcome } from '../src/server/routes/requests';
 import { benchWorker, quantile, readPools } from './support';
 
 const [RUNS, MOST_LABELS] = [400, 50_000];
@@ -28,14 +29,7 @@ const replayed = (await worker.client.call<Replay>('GET', '/analytics/replay')).
 await worker.stop();
 
 const trials = tryStrategies(
-  rows.map(({ pool, right, recorded }) =>
-    pool.candidates.map(({ group, complete }, index) => ({
-      group,
-      complete,
-      scores: recorded![index]!,
-      right: right[index]!,
-    })),
-  ),
+  rows.map(({ pool, right, recorded }) => gradedPoolOf(pool, right, recorded)),
 );
 const percent = (share: number) => (share * 100).toFixed(2);
 console.log(
@@ -95,7 +89,7 @@ function split(useDiverged: boolean): number {
           squares: moments.squares + right,
         });
       }
-      return judge({ arms, metric: 'accuracy' }, evidence).winner === 'wmv';
+      return compareArms({ arms, metric: 'accuracy' }, evidence).winner === 'wmv';
     });
   };
   return quantile(range(RUNS).map(run), 0.8);

@@ -5,7 +5,12 @@ import { text } from 'node:stream/consumers';
 import { openSource, type PoolRow } from '../src/cli/eval/source';
 import { newSecret } from '../src/cli/local/secrets';
 import { startWorker, type WorkerSetup } from '../src/cli/local/worker';
-import { Stepvote } from '../src/client';
+import { Stepvote, type RerankReply, type RerankRequest } from '../src/client';
+import { planRanking } from '../src/ranking/plan';
+import { readPool } from '../src/ranking/pool';
+import { toReply } from '../src/ranking/reply';
+import { rerank } from '../src/ranking/rerank';
+import type { Scorer } from '../src/scorers/scorer';
 
 export const KEY = newSecret();
 
@@ -24,6 +29,16 @@ export async function readPools(file: string | undefined): Promise<PoolRow[]> {
   for await (const row of (await openSource(file, { gradeBy: 'gold' })).rows())
     rows.push(row as PoolRow);
   return rows;
+}
+
+/** The four stages, without the Worker around them. */
+export async function rankInProcess(
+  request: RerankRequest,
+  scorers: Scorer[] = [],
+): Promise<RerankReply> {
+  const pool = readPool(request);
+  const plan = planRanking({ asked: request, scorers, supplied: pool.supplied });
+  return toReply('', await rerank(pool, plan));
 }
 
 const agent = new Agent({ keepAlive: true });

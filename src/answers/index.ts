@@ -1,14 +1,11 @@
+import { visible } from '../text/characters';
 import { concludedChoice, readChoice, statedChoice } from './finding/choice';
 import { withoutFences, withShortFencesInline } from './finding/code';
 import { concludedAnswer } from './finding/conclusion';
 import { statedExactly } from './finding/exact';
 import { bareReply, lastStated } from './finding/stated';
-import { visible } from '../text/characters';
 import { mathKey } from './keys/math';
-import { otherFormKey } from './keys/shorthand';
 import { textKey } from './keys/text';
-
-export { afterThinking } from '../text/thinking';
 
 /** How answers are found and compared. */
 export interface Reading {
@@ -63,19 +60,8 @@ const KEYS: Record<Reading['format'], (answer: string) => string> = {
 /** The canonical key of an answer. Answers with equal keys vote together. */
 export const answerKey = (answer: string, { format }: Reading): string => KEYS[format](answer);
 
-/** An answer's key, then that of its other form if it has one. They work as well when hashed. */
-export function gradingKeys(answer: string, reading: Reading): string[] {
-  const other = reading.format === 'math' ? otherFormKey(answer) : null;
-  return [answerKey(answer, reading), ...(other === null ? [] : [other])];
-}
-
-/**
- * Whether an answer is right, given the grading keys of it and of the gold answer. Either may leave
- * out a unit or a tuple's brackets: 864 is right where the gold answer is 864 in².
- */
-export function matchesGold(answer: readonly string[], gold: readonly string[]): boolean {
-  return answer.includes(gold[0]!) || gold.includes(answer[0]!);
-}
+/** The key of an option's text, by which a gold answer can name it. */
+export const optionKey = (option: string): string => textKey(option);
 
 // The parser's dictionary and the patterns are compiled on first use. A Worker has a second to
 // start but 10 ms for a request on the Free plan, so that first use is here.

@@ -1,5 +1,5 @@
-import { constants } from 'node:os';
 import { Command } from '@commander-js/extra-typings';
+import { constants } from 'node:os';
 import { version } from '../../package.json';
 
 import { backend } from './backend';

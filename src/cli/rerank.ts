@@ -1,10 +1,10 @@
+import { Command } from '@commander-js/extra-typings';
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { Command } from '@commander-js/extra-typings';
+import { parseJson, validate } from '../lib/validation';
 import { readPool } from '../ranking/pool';
 import type { RerankReply } from '../ranking/reply';
 import { RerankRequest } from '../ranking/request';
-import { parseJson, validate } from '../lib/validation';
 import { withServer } from './connect';
 import { formatOption, jsonOption, keyOption, modelOption, urlOption } from './options';
 import { oneLine, table } from './terminal';

@@ -1,6 +1,6 @@
 /** Streams the rows of a JSON Lines file or a JSON array, and says where a bad one is. */
-import { createReadStream, statSync } from 'node:fs';
 import { JSONParser } from '@streamparser/json';
+import { createReadStream, statSync } from 'node:fs';
 import { StepvoteError } from '../lib/errors';
 import { Failure } from './failure';
 

@@ -1,7 +1,7 @@
+import { Command } from '@commander-js/extra-typings';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { resolve } from 'node:path';
-import { Command } from '@commander-js/extra-typings';
 import example from '../../examples/pencils.json';
 import { Access } from '../server/config/variables';
 import { Failure, say } from './failure';

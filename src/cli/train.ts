@@ -1,5 +1,5 @@
-import { once } from 'node:events';
 import { Command } from '@commander-js/extra-typings';
+import { once } from 'node:events';
 import { preparePython, spawnPython } from './local/python';
 
 const MORE = `

@@ -1,7 +1,7 @@
 /** A typed client for a stepvote deployment. It needs only `fetch`. */
 import type * as z from 'zod';
-import type { ErrorCode, ErrorReply } from '../lib/errors';
 import type { FeedbackReply, FeedbackRequest } from '../experiments/feedback';
+import type { ErrorCode, ErrorReply } from '../lib/errors';
 import type { RerankReply } from '../ranking/reply';
 import type { RerankRequest } from '../ranking/request';
 

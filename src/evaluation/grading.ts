@@ -1,6 +1,5 @@
 /** Turns a pool and its scores into the few numbers that accuracy is computed from. */
-import { gradingKeys, matchesGold, readAnswer, type Reading } from '../answers';
-import { StepvoteError } from '../lib/errors';
+import { gradingKeys, groupKeys, matchesGold, readGold } from '../answers/grading';
 import type { Pool } from '../ranking/pool';
 import type { Ballot } from '../ranking/vote';
 
@@ -12,23 +11,22 @@ export interface GradedCandidate extends Omit<Ballot, 'score'> {
 
 export type GradedPool = GradedCandidate[];
 
-/** The gold answer in the form of a candidate's. */
-export function readGold(gold: string, reading: Reading): string {
-  const answer = readAnswer(gold, reading);
-  if (answer !== null) return answer;
-  throw new StepvoteError(
-    'invalid_request',
-    reading.options ? 'names no option; give its letter or its text' : 'is blank',
-    'gold',
-  );
-}
-
 /** Whether each candidate is right. One without an answer is not. */
 export function gradeByGold({ candidates, groups, reading }: Pool, gold: string): boolean[] {
   if (!reading) return candidates.map(() => false);
   const expected = gradingKeys(readGold(gold, reading), reading);
-  const right = groups.map(({ answer }) => matchesGold(gradingKeys(answer, reading), expected));
+  const right = groups.map((group) => matchesGold(groupKeys(group, reading), expected));
   return candidates.map(({ group }) => group !== null && right[group]!);
+}
+
+/** A pool with each candidate's step scores, where it has any, and whether it is right. */
+export function gradedPoolOf(pool: Pool, right: boolean[], scores?: number[][] | null): GradedPool {
+  return pool.candidates.map(({ group, complete }, index) => ({
+    group,
+    complete,
+    scores: scores?.[index] ?? [],
+    right: right[index]!,
+  }));
 }
 
 /** Whether the two most common answers are within one vote of each other. */

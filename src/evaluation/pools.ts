@@ -1,21 +1,21 @@
 /** Accuracy on a pool file. Every figure is a share, from 0 to 1. */
 import { mean, range } from '../lib/numbers';
 import { seeded, shuffled } from '../lib/random';
-import type { GradedPool } from './grading';
 import { shareTrue } from '../lib/statistics';
+import type { GradedPool } from './grading';
 import { choosesRight, compareWithMajority, nameOf, tryStrategies, type Trial } from './strategies';
 
 /** As in VersaPRM's paper. */
 const SUBSETS = 10;
 
-export interface Question {
+export interface GradedQuestion {
   domain: string | null;
   pool: GradedPool;
 }
 
 export type PoolReport = ReturnType<typeof reportOnPools>;
 
-export function reportOnPools(questions: readonly Question[], seed: number) {
+export function reportOnPools(questions: readonly GradedQuestion[], seed: number) {
   const pools = questions.map(({ pool }) => pool);
   const trials = tryStrategies(pools);
   return {
@@ -32,7 +32,7 @@ export function reportOnPools(questions: readonly Question[], seed: number) {
   };
 }
 
-export function accuracyByDomain(questions: readonly Question[], trials: readonly Trial[]) {
+export function accuracyByDomain(questions: readonly GradedQuestion[], trials: readonly Trial[]) {
   const columns = [
     { name: 'first', right: questions.map(({ pool }) => firstRight(pool)) },
     ...trials.map((trial) => ({ name: nameOf(trial), right: trial.right })),

@@ -1,9 +1,13 @@
 /** The rows of pool files and step files, in our own format and in two that other tools write. */
 import * as z from 'zod';
+import { TextMessage } from '../conversations/messages';
+import { readConversation } from '../conversations/question';
+import { turnsOf } from '../conversations/turns';
 import { StepvoteError } from '../lib/errors';
-import { readQuestion } from '../ranking/question';
-import { Answer, MAX_STEPS, RerankRequest, Score, type Message } from '../ranking/request';
+import { Answer, Score } from '../lib/fields';
 import { listOf, validate } from '../lib/validation';
+import { RerankRequest } from '../ranking/request';
+import { MAX_STEPS } from '../text/steps';
 
 const Name = z
   .union([z.string(), z.number()])
@@ -127,12 +131,24 @@ const INSTRUCTION =
   'Reason step by step, with a blank line between steps. End with "The answer is" and your answer.';
 
 /** What to ask a generator, for a record whose candidates are yet to be written. */
-export function chatOf(record: PoolRecord): Message[] {
-  const earlier = record.messages?.slice(0, -1) ?? [];
-  return [
-    ...earlier,
-    { role: 'user', content: `${INSTRUCTION}\n\n${readQuestion(record).question}` },
-  ];
+export function chatOf(record: PoolRecord): TextMessage[] {
+  const { question, askedIn } = readConversation(record);
+  const context = (record.messages ?? []).toSpliced(askedIn, 1).flatMap(asTextMessages);
+  return [...context, { role: 'user', content: `${INSTRUCTION}\n\n${question}` }];
+}
+
+const ROLES = { System: 'system', User: 'user', Assistant: 'assistant', Tool: 'user' } as const;
+
+/** A generator may be another provider's, so it gets tool calls and results written out as text. */
+function asTextMessages(message: object): TextMessage[] {
+  const plain = TextMessage.safeParse(message).data;
+  if (plain) return [plain];
+  return turnsOf([message])
+    .filter(({ text }) => text !== '')
+    .map(({ speaker, text }) => ({
+      role: ROLES[speaker],
+      content: speaker === 'Tool' ? `Tool: ${text}` : text,
+    }));
 }
 
 /** VersaPRM's questions end with their options, as `A. text` on lines of their own. */

@@ -1,11 +1,11 @@
 /** Runs every aggregator and reducer on graded pools. `stepvote eval` and replay both use this. */
 import { range } from '../lib/numbers';
 import { seeded } from '../lib/random';
+import { bootstrapGain, mcNemar, pair, shareTrue } from '../lib/statistics';
 import { AGGREGATOR_NAMES, weigher, type Aggregator, type Weigh } from '../ranking/aggregators';
 import { reduce, REDUCER_NAMES, type Reducer } from '../ranking/reducers';
 import { byStanding, vote } from '../ranking/vote';
 import type { GradedPool } from './grading';
-import { bootstrapGain, mcNemar, pair, shareTrue } from '../lib/statistics';
 
 const FOLDS = 5;
 
@@ -20,7 +20,7 @@ export interface Trial {
   reducer: Reducer | null;
   /** For the logit vote, `b` as fitted on every pool. */
   b?: number;
-  /** For each pool, the `b` that it was judged with: one that was fitted without it. */
+  /** For each pool, the `b` that it was tested with: one that was fitted without it. */
   heldOutB?: number[];
   /** Whether it chose a right candidate in each pool. */
   right: boolean[];
@@ -31,10 +31,10 @@ export function tryStrategies(pools: readonly GradedPool[]): Trial[] {
   const mostSteps = pools.flat().reduce((most, { scores }) => Math.max(most, scores.length), 0);
   const reducers = mostSteps > 1 ? REDUCER_NAMES : mostSteps === 1 ? [null] : [];
   const scored = reducers.flatMap((reducer) => {
-    const judges = pools.map((pool) => judgeOf(pool, reducer));
+    const outcomes = pools.map((pool) => outcomeUnder(pool, reducer));
     const run = (aggregator: Aggregator, b?: number) => {
       const weigh = weigher(aggregator, b);
-      return judges.map((judge) => judge(weigh));
+      return outcomes.map((isRight) => isRight(weigh));
     };
     return AGGREGATOR_NAMES.filter((aggregator) => aggregator !== 'majority').map((aggregator) => ({
       aggregator,
@@ -61,11 +61,11 @@ export function choosesRight(
   // The baseline sees no scores, not even to choose within a group.
   const seen =
     aggregator === 'majority' ? pool.map((candidate) => ({ ...candidate, scores: [] })) : pool;
-  return judgeOf(seen, reducer)(weigher(aggregator, b));
+  return outcomeUnder(seen, reducer)(weigher(aggregator, b));
 }
 
-/** Does the work that all aggregators share, and gives a quick test of each. */
-function judgeOf(pool: GradedPool, reducer: Reducer | null): (weigh: Weigh) => boolean {
+/** Does the work that all aggregators share, and gives a quick test of whether one chooses rightly. */
+function outcomeUnder(pool: GradedPool, reducer: Reducer | null): (weigh: Weigh) => boolean {
   const ballots = pool.map(({ group, complete, scores }) => ({
     group,
     complete,

@@ -1,8 +1,9 @@
 /** Puts a request into its experiment's arm, or says why not. */
+import type { Notice } from '../lib/fields';
 import { sum } from '../lib/numbers';
-import type { Notice } from '../ranking/reply';
+import { winnerUnder, type Decision } from '../ranking/decide';
+import { planInArm } from '../ranking/plan';
 import type { RerankRequest } from '../ranking/request';
-import { winnerUnder, type Decision } from '../ranking/rerank';
 import { variedFields, type Arm, type ArmStrategy, type Experiment } from './definition';
 
 /** The experiments as an isolate last saw them. */
@@ -14,47 +15,54 @@ export interface KnownExperiments {
 
 export interface Assignment {
   /** For the fields that the request leaves open: past winners' choices, then its arm's. */
-  defaults: ArmStrategy;
+  inherited: ArmStrategy;
   experiment?: string;
   arm?: string;
-  /** Every arm's defaults, where one set of scores can show what each would have served. */
+  /** What every arm inherits, where one set of scores can show what each would have served. */
   rivals?: ArmStrategy[];
   leftOut?: 'overridden' | 'unavailable';
   warning?: Notice;
 }
 
-type Asked = ArmStrategy & Pick<RerankRequest, 'domain' | 'user'> & { generates?: boolean };
+export interface Enrolment extends ArmStrategy, Pick<RerankRequest, 'domain' | 'user'> {
+  /** Whether stepvote writes the candidates. */
+  generates?: boolean;
+  /** Whether they brought their own scores, which leaves an arm no say in how they are scored. */
+  supplied?: boolean;
+}
 
 /** `unit` is the user, else the request's id. */
 export async function assign(
   { experiments, current }: KnownExperiments,
-  asked: Asked,
+  asked: Enrolment,
   unit: string,
 ): Promise<Assignment> {
   const relevant = experiments.filter(({ domain }) => domain === null || domain === asked.domain);
-  const defaults = relevant
+  const inherited = relevant
     .toSorted((a, b) => (a.ended_at ?? 0) - (b.ended_at ?? 0))
     .flatMap(({ arms, winner }) => arms.filter(({ name }) => name === winner))
     .reduce(overlay, {});
   if (!current) {
     const message = 'Experiments could not be read, so this request took part in none.';
     return {
-      defaults,
+      inherited,
       leftOut: 'unavailable',
       warning: { code: 'experiments_unavailable', message },
     };
   }
 
   const running = relevant.find(({ status }) => status === 'running');
-  if (!running) return { defaults };
+  if (!running) return { inherited };
   const { name, arms } = running;
   const varied = variedFields(arms);
-  if (varied.includes('search') && !asked.generates) return { defaults };
-  const overridden = varied.find((field) => asked[field] != null);
+  if (varied.includes('search') && !asked.generates) return { inherited };
+  const overridden = varied.find(
+    (field) => asked[field] != null || (asked.supplied && ['scorer', 'scoring'].includes(field)),
+  );
   if (overridden) {
     const message = `This request sets its own ${overridden}, so it stays out of experiment ${name}.`;
     return {
-      defaults,
+      inherited,
       experiment: name,
       leftOut: 'overridden',
       warning: { code: 'experiment_skipped', message },
@@ -66,10 +74,10 @@ export async function assign(
     (field) => field === 'reducer' || field === 'aggregator' || field === 'b',
   );
   return {
-    defaults: overlay(defaults, arm),
+    inherited: overlay(inherited, arm),
     experiment: name,
     arm: arm.name,
-    rivals: shareScores ? arms.map((rival) => overlay(defaults, rival)) : undefined,
+    rivals: shareScores ? arms.map((rival) => overlay(inherited, rival)) : undefined,
   };
 }
 
@@ -96,5 +104,6 @@ function armAt(arms: Arm[], point: number): Arm {
 /** Whether the arms would have served different candidates. Null where that cannot be known. */
 export function diverged({ rivals }: Assignment, decision: Decision): boolean | null {
   if (!rivals || decision.degraded || decision.strategy?.scoring !== 'full') return null;
-  return new Set(rivals.map((defaults) => winnerUnder(decision, defaults))).size > 1;
+  const winners = rivals.map((arm) => winnerUnder(decision, planInArm(decision.plan, arm)));
+  return new Set(winners).size > 1;
 }

@@ -1,9 +1,10 @@
 /** What an experiment is, and how it may change. */
 import * as z from 'zod';
 import { StepvoteError } from '../lib/errors';
-import { Label, StrategyFields } from '../ranking/request';
-import { SEARCH_NAMES } from '../search';
+import { Label } from '../lib/fields';
 import { listOf } from '../lib/validation';
+import { StrategyFields } from '../ranking/request';
+import { SEARCH_NAMES } from '../search';
 
 export const Name = z
   .string()

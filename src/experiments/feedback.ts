@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Answer, Score } from '../ranking/request';
+import { Answer, Score } from '../lib/fields';
 
 export const FeedbackRequest = z
   .strictObject({

@@ -1,8 +1,8 @@
 /** Every aggregator and reducer, run again on logged scores and compared on the same requests. */
 import * as z from 'zod';
-import { accuracyByDomain, anyRight, type Question } from '../evaluation/pools';
-import { shareTrue } from '../lib/statistics';
+import { accuracyByDomain, anyRight, type GradedQuestion } from '../evaluation/pools';
 import { compareWithMajority, nameOf, tryStrategies } from '../evaluation/strategies';
+import { shareTrue } from '../lib/statistics';
 import { AGGREGATOR_NAMES } from '../ranking/aggregators';
 import { REDUCER_NAMES } from '../ranking/reducers';
 import { Interval } from './intervals';
@@ -44,7 +44,7 @@ export const ScorerReplay = z.object({
 
 export function replay(
   scorer: string,
-  questions: readonly Question[],
+  questions: readonly GradedQuestion[],
 ): z.infer<typeof ScorerReplay> {
   const pools = questions.map(({ pool }) => pool);
   const trials = tryStrategies(pools);

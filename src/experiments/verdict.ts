@@ -23,7 +23,7 @@ export interface Verdict {
   summary: string;
 }
 
-export function judge(
+export function compareArms(
   { arms, metric }: Pick<Experiment, 'arms' | 'metric'>,
   evidence: readonly ArmEvidence[],
 ): Verdict {

@@ -1,7 +1,7 @@
 /** R-PRM's training data, in TRL's formats and with the very prompt that the scorer sends. */
-import { afterThinking } from '../answers';
 import { promptFor } from '../scorers/generative/prompt';
 import { closingVerdict } from '../scorers/generative/verdict';
+import { afterThinking } from '../text/thinking';
 import type { Labeller } from './labeller';
 import type { Solution } from './solutions';
 
@@ -30,7 +30,7 @@ export function analyseSteps(
         const prompt = promptFor(template, {
           question,
           before: pieces.slice(0, piece.step),
-          judged: [piece],
+          targets: [piece],
         });
         return { id: `${id}/${piece.step}`, question, prompt, sound: piece.step !== fault };
       });

@@ -1,7 +1,7 @@
 /** VersaPRM's labels: a judge that knows the gold answer names a chain's first bad step. */
-import { afterThinking } from '../answers';
 import { asPlainText } from '../llm/tokens';
 import type { Choice } from '../llm/wire';
+import { afterThinking } from '../text/thinking';
 
 const VERDICT = /(?:first bad step\W{0,8}?|^\W{0,3}?)(-?\d+|none)\W{0,8}$/i;
 

@@ -1,5 +1,6 @@
 /** Turns a pool file's row into solutions with labelled steps. */
-import { gradeByGold, readGold } from '../evaluation/grading';
+import { readGold } from '../answers/grading';
+import { gradeByGold } from '../evaluation/grading';
 import { chatOf, requestOf, type PoolRecord } from '../evaluation/records';
 import { readPool } from '../ranking/pool';
 import { firstBadStep, judgePrompt } from './first-bad-step';
@@ -35,7 +36,7 @@ export async function labelSteps(
   const answer_format = (record.answer_format ?? 'auto') === 'auto' ? 'math' : record.answer_format;
   const pool = readPool(requestOf({ ...record, candidates, answer_format }));
   const right = gradeByGold(pool, gold);
-  const question = [...pool.history, pool.question].join('\n\n');
+  const question = [...pool.prompt.history, pool.prompt.question].join('\n\n');
   const shownGold = pool.reading ? readGold(gold, pool.reading) : gold;
 
   const labelled = pool.candidates.map(async ({ steps, complete }, index) => {

@@ -50,3 +50,14 @@ export function listOf<T extends z.ZodType>(item: T, max: number, min = 1) {
     z.array(item).min(min, `needs at least ${min}`).max(max, `holds more than the limit of ${max}`),
   );
 }
+
+/** A list of any length. Checking stops at the first bad item, so that errors cannot pile up. */
+export function longListOf<T extends z.ZodType>(item: T) {
+  return z.preprocess((value) => {
+    if (!Array.isArray(value) || value.length <= SHORT_LIST) return value;
+    const bad = value.findIndex((entry) => !item.safeParse(entry).success);
+    return bad < 0 ? (value as unknown) : value.slice(0, bad + 1);
+  }, z.array(item));
+}
+
+const SHORT_LIST = 512;

@@ -1,5 +1,6 @@
 /** Chat replies as servers send them. Lenient, since no two servers agree on the details. */
 import * as z from 'zod';
+import { stoppedShort } from '../conversations/finish-reasons';
 
 const Alternative = z.object({ token: z.string(), logprob: z.number().nullable() });
 
@@ -19,7 +20,7 @@ const OpenAiChoice = z
   .transform(({ message, finish_reason, logprobs }) => ({
     // Null when the model spent all of its tokens on thinking.
     text: message.content ?? '',
-    cutOff: finish_reason === 'length',
+    cutOff: stoppedShort(finish_reason),
     tokens: logprobs?.content ?? [],
   }));
 

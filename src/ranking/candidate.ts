@@ -1,57 +1,86 @@
-import { afterThinking } from '../answers';
+/** Reads one candidate, ours or a provider's, into steps. */
+import { stoppedShort } from '../conversations/finish-reasons';
+import type { Unreadable } from '../conversations/parts';
+import { isProviderReply, readReply, type Reply } from '../conversations/replies';
 import { StepvoteError } from '../lib/errors';
-import { tidy } from './question';
-import { MAX_STEPS, type CandidateObject } from './request';
-import { splitSteps } from '../text/steps';
+import { tidy } from '../text/characters';
+import { MAX_STEPS, runStarts, splitSteps } from '../text/steps';
+import { afterThinking } from '../text/thinking';
+import { type Annotations, type CandidateInput, type CandidateObject } from './request';
 
 export interface Candidate {
-  id: CandidateObject['id'];
+  id: Annotations['id'];
+  model: string | null;
   /** What follows the thinking, if there is any. */
   text: string;
+  /** The tools that it calls, each as `name({"key":"value"})`. */
+  calls: string[];
+  /** Those of the text, then one for each call. */
   steps: string[];
-  /** False when blank, cut off or still thinking. */
+  /** True when it had more than `MAX_STEPS` steps, and neighbours were joined. */
+  joined: boolean;
+  /** False when blank, cut off, filtered or still thinking. */
   complete: boolean;
+  unreadable: Unreadable[];
   ownAnswer: string | null;
   ownScore: number | null;
   ownStepScores: number[] | null;
 }
 
-export function readCandidate(input: string | CandidateObject, index: number): Candidate {
-  const given = typeof input === 'string' ? { text: input } : input;
-  const refuse = (field: string, message: string) =>
-    new StepvoteError('invalid_request', message, `candidates[${index}].${field}`);
+export function readCandidate(input: CandidateInput, index: number): Candidate {
+  const given = typeof input === 'string' || input === null ? { text: input } : input;
+  const reply = isProviderReply(given) ? readReply(given) : ownReply(given);
+  const { id, answer, score, step_scores, steps: ownSteps } = given as CandidateObject;
 
-  const givenSteps = given.steps?.map(tidy);
-  const whole = givenSteps?.join('\n\n') ?? tidy(given.text ?? '');
+  const givenSteps = ownSteps?.map(tidy);
+  const whole = givenSteps?.join('\n\n') ?? tidy(reply.text);
   const text = (afterThinking(whole) ?? '').trim();
-  const complete = text !== '' && given.finish_reason !== 'length';
+  const calls = reply.calls.map(tidy);
+  const split = givenSteps
+    ? { steps: stepsHolding(text, givenSteps, whole), joined: false }
+    : splitSteps(text, MAX_STEPS);
+  const steps = [...split.steps, ...calls];
 
-  // A model stuck in a loop is cut off after endless steps, and must not fail the request.
-  const limit = complete ? MAX_STEPS + 1 : MAX_STEPS;
-  const steps = givenSteps ? stepsHolding(text, givenSteps, whole) : splitSteps(text, limit);
-  if (steps.length > MAX_STEPS) {
-    throw refuse(
-      'text',
-      `splits into more than the limit of ${MAX_STEPS} steps; send fewer as steps`,
-    );
-  }
-
-  const scores = steps.length > 0 ? given.step_scores : null;
+  const scores = steps.length > 0 ? step_scores : null;
   const expected = (givenSteps ?? steps).length;
   if (scores && scores.length !== expected) {
     const advice = givenSteps ? '' : '; send steps in place of text to choose the split';
-    throw refuse('step_scores', `has ${scores.length} scores for ${expected} steps${advice}`);
+    throw new StepvoteError(
+      'invalid_request',
+      `has ${scores.length} scores for ${expected} steps${advice}`,
+      `candidates[${index}].step_scores`,
+    );
   }
 
   return {
-    id: given.id,
+    id,
+    model: tidy(reply.model ?? '').slice(0, 256) || null,
     text,
-    steps,
-    complete,
-    ownAnswer: given.answer == null ? null : String(given.answer),
-    ownScore: given.score ?? null,
-    ownStepScores: scores?.slice(-steps.length) ?? null,
+    calls,
+    steps: withinLimit(steps, (run) => run.filter(Boolean).join('\n\n')),
+    joined: split.joined || steps.length > MAX_STEPS,
+    complete: steps.length > 0 && reply.finished,
+    unreadable: reply.unreadable,
+    ownAnswer: answer == null ? null : String(answer),
+    ownScore: score ?? null,
+    // A joined step is as sound as its worst part.
+    ownStepScores: scores
+      ? withinLimit(scores.slice(-steps.length), (run) => run.reduce((a, b) => Math.min(a, b)))
+      : null,
   };
+}
+
+function ownReply({ text, finish_reason, model }: CandidateObject): Reply {
+  const finished = !stoppedShort(finish_reason);
+  return { text: text ?? '', calls: [], finished, model: model ?? null, unreadable: [] };
+}
+
+/** At most `MAX_STEPS` items, with neighbours joined evenly where there are more. */
+function withinLimit<T>(items: T[], join: (run: T[]) => T): T[] {
+  if (items.length <= MAX_STEPS) return items;
+  return runStarts(items.length, MAX_STEPS).map((start, run, starts) =>
+    join(items.slice(start, starts[run + 1])),
+  );
 }
 
 /** The caller's own steps, less those that hold only thinking. `text` is an ending of `whole`. */

@@ -1,17 +1,14 @@
 import * as z from 'zod';
+import { Notice, Score } from '../lib/fields';
 import { AGGREGATOR_NAMES } from './aggregators';
+import type { Decision } from './decide';
 import { REDUCER_NAMES } from './reducers';
-import { Score } from './request';
-import type { Decision } from './rerank';
 import { SOUND_THRESHOLD, warningsFor } from './warnings';
-
-const Notice = z.object({ code: z.string(), message: z.string() }).meta({ id: 'Notice' });
-
-export type Notice = z.infer<typeof Notice>;
 
 const Result = z.object({
   index: z.int().describe('Its place in `candidates`.'),
   id: z.union([z.string(), z.number()]).optional(),
+  model: z.string().optional().describe('Where the candidate named one.'),
   answer: z.string().nullable(),
   score: Score.nullable().describe('Null when it was not scored to its end.'),
   first_error: z.int().nullable().describe('The first step that scores under 0.5, counted from 0.'),
@@ -62,8 +59,8 @@ export const RerankReply = z
 
 export type RerankReply = z.infer<typeof RerankReply>;
 
-export function toReply(id: string, decision: Decision): RerankReply {
-  const { request, pool, order } = decision;
+export function toReply(id: string, decision: Decision, topN?: number | null): RerankReply {
+  const { pool, order } = decision;
   const groups = decision.groups.map(({ group, ...tally }) => ({
     answer: pool.groups[group]!.answer,
     ...tally,
@@ -72,7 +69,7 @@ export function toReply(id: string, decision: Decision): RerankReply {
     id,
     answer: groups[0]?.answer ?? null,
     winner: order[0]!,
-    results: order.slice(0, request.top_n ?? undefined).map((index) => resultOf(decision, index)),
+    results: order.slice(0, topN ?? undefined).map((index) => resultOf(decision, index)),
     groups,
     strategy: strategyOf(decision),
     experiment: null,
@@ -86,12 +83,13 @@ function resultOf(
   { pool, scores, ballots }: Decision,
   index: number,
 ): RerankReply['results'][number] {
-  const { id, answer, steps } = pool.candidates[index]!;
+  const { id, model, answer, steps } = pool.candidates[index]!;
   const chain = scores.candidates[index]!;
   const firstError = chain.scores.findIndex((score) => score < SOUND_THRESHOLD);
   return {
     index,
     id: id ?? undefined,
+    model: model ?? undefined,
     answer,
     score: ballots[index]!.score,
     first_error: firstError < 0 ? null : firstError,
@@ -103,7 +101,10 @@ function resultOf(
   };
 }
 
-export function strategyOf({ strategy, pool }: Decision): RerankReply['strategy'] {
+export function strategyOf({
+  strategy,
+  pool,
+}: Pick<Decision, 'strategy' | 'pool'>): RerankReply['strategy'] {
   const answer_format = pool.reading?.format ?? 'none';
   if (!strategy) {
     const aggregator = pool.groups.length > 0 ? 'majority' : null;

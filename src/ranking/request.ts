@@ -1,53 +1,75 @@
 import * as z from 'zod';
-import { listOf } from '../lib/validation';
+import { Message, providerObject } from '../conversations/messages';
+import { isProviderReply, type ProviderReply } from '../conversations/replies';
+import { Answer, Label, LogitBias, MAX_TIMEOUT_MS, Score } from '../lib/fields';
+import { listOf, longListOf } from '../lib/validation';
 import { AGGREGATOR_NAMES } from './aggregators';
 import { REDUCER_NAMES } from './reducers';
 
 export const MAX_CANDIDATES = 256;
-export const MAX_STEPS = 512;
-export const MAX_TIMEOUT_MS = 3_600_000;
 
-export const Score = z.number().min(0).max(1);
-export const LogitBias = z.number().min(0.01).max(0.99);
-export const Label = z.string().trim().normalize('NFKC').min(1).max(64);
+const id = z
+  .union([z.string().max(256), z.number()])
+  .nullish()
+  .describe('Returned with the result.');
 
-export const Answer = z
-  .union([z.string(), z.number()], 'expected a string or a number')
-  .refine(
-    (answer) => typeof answer === 'string' || Math.abs(answer) <= Number.MAX_SAFE_INTEGER,
-    'a JSON number this large has lost digits; send it as a string',
-  );
+/** What a caller may say of any candidate, a provider's too. */
+const Annotations = z.object({
+  answer: Answer.nullish().describe('Used in place of the answer in the text.'),
+  score: Score.nullish().describe('Your own score. No scorer is called when all bring one.'),
+  step_scores: longListOf(Score).nullish().describe('Your own score for each step.'),
+  model: z.string().max(256).nullish().describe('The model that wrote it. Returned, and logged.'),
+});
+
+export type Annotations = z.infer<typeof Annotations> & { id?: z.infer<typeof id> };
+
+const hasOneKindOfScore = [
+  ({ score, step_scores }: Annotations) => score == null || step_scores == null,
+  { path: ['score'] as PropertyKey[], error: 'give either score or step_scores' },
+] as const;
 
 const CandidateObject = z
   .strictObject({
-    id: z
-      .union([z.string().max(256), z.number()])
-      .nullish()
-      .describe('Returned with the result.'),
+    id,
     text: z.string().nullish().describe('The solution, which is split into steps.'),
-    steps: listOf(z.string(), MAX_STEPS, 0).nullish().describe('The solution, already split.'),
-    finish_reason: z.string().nullish().describe('`length` marks the candidate as cut off.'),
-    answer: Answer.nullish().describe('Used in place of the answer in the text.'),
-    score: Score.nullish().describe('Your own score. No scorer is called when all bring one.'),
-    step_scores: listOf(Score, MAX_STEPS, 0).nullish().describe('Your own score for each step.'),
+    steps: longListOf(z.string()).nullish().describe('The solution, already split.'),
+    finish_reason: z
+      .string()
+      .nullish()
+      .describe("Any provider's word for cut off or filtered makes the candidate incomplete."),
+    ...Annotations.shape,
   })
-  .refine(({ text, steps }) => (text == null) !== (steps == null), 'needs either text or steps')
-  .refine(({ score, step_scores }) => score == null || step_scores == null, {
-    path: ['score'],
-    error: 'give either score or step_scores',
-  });
+  .refine(
+    // A reply with no content has a null text, or only a reason why.
+    ({ text, steps, finish_reason }) =>
+      steps ? text == null : text !== undefined || finish_reason != null,
+    'needs either text or steps',
+  )
+  .refine(...hasOneKindOfScore);
 
 export type CandidateObject = z.infer<typeof CandidateObject>;
 
-export const Message = z.strictObject({
-  role: z.enum(['system', 'developer', 'user', 'assistant', 'tool']),
-  content: z.union(
-    [z.string(), listOf(z.strictObject({ type: z.literal('text'), text: z.string() }), 64)],
-    'expected a string or a list of text parts',
-  ),
-});
+const onlyOne = z
+  .array(z.unknown())
+  .max(1, 'holds several replies; send each as a candidate of its own')
+  .nullish();
 
-export type Message = z.infer<typeof Message>;
+const ProviderCandidate = z.preprocess(
+  // Any other object is ours, and the errors that it gets must be those of our own fields.
+  (value) => (isProviderReply(value) ? value : false),
+  providerObject({ id, ...Annotations.shape, choices: onlyOne, candidates: onlyOne })
+    .refine(...hasOneKindOfScore)
+    .describe(
+      "OpenAI's choice, message or response, Anthropic's message, or Gemini's candidate, as its SDK returned it.",
+    ),
+) as z.ZodType<ProviderReply & Annotations>;
+
+const CandidateInput = z.union(
+  [z.string(), z.null(), ProviderCandidate, CandidateObject],
+  "expected a string, an object with text or steps, or a provider's reply",
+);
+
+export type CandidateInput = z.infer<typeof CandidateInput>;
 
 /** The fields that say how to choose. */
 export const StrategyFields = z.strictObject({
@@ -74,11 +96,8 @@ export const RerankRequest = z
     question: z.string().nullish(),
     messages: listOf(Message, 1024)
       .nullish()
-      .describe('A conversation that ends with the question, in place of `question`.'),
-    candidates: listOf(
-      z.union([z.string(), CandidateObject], 'expected a string, or an object with text or steps'),
-      MAX_CANDIDATES,
-    ),
+      .describe('A conversation as OpenAI, Anthropic or Gemini holds it, in place of `question`.'),
+    candidates: listOf(CandidateInput, MAX_CANDIDATES),
     options: listOf(z.string(), 26, 0).nullish().describe('Multiple choice: the texts of A, B, …'),
     answer_format: z
       .enum(['auto', 'math', 'text', 'exact', 'none'])

@@ -1,22 +1,25 @@
-import type { Notice } from './reply';
-import type { Decision } from './rerank';
+import type { Notice } from '../lib/fields';
+import { MAX_STEPS } from '../text/steps';
+import type { Decision } from './decide';
 
 /** A step or a candidate that scores under this is taken to be faulty. */
 export const SOUND_THRESHOLD = 0.5;
 
+const MAX_LISTED = 5;
+
 /** Each gives its message when it applies. */
 const WARNINGS: Record<string, (decision: Decision) => string | false> = {
   no_complete_candidate: ({ ballots }) =>
-    ballots.every(({ complete }) => !complete) && 'Every candidate is blank or cut off.',
+    ballots.every(({ complete }) => !complete) && 'Every candidate is blank, cut off or filtered.',
 
   no_answers: ({ pool }) =>
     pool.reading !== null &&
     pool.groups.length === 0 &&
     'No candidate has an answer, so there was no vote.',
 
-  open_ended: ({ request, pool }) =>
+  open_ended: ({ plan, pool }) =>
     pool.reading === null &&
-    (request.aggregator ?? 'bon') !== 'bon' &&
+    (plan.input.asked.aggregator ?? 'bon') !== 'bon' &&
     'The pool is open-ended, so best-of-N decided in place of the aggregator asked for.',
 
   low_scores: ({ strategy, ballots }) => {
@@ -28,6 +31,33 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
       `No candidate scores ${SOUND_THRESHOLD}, so the answer is likely wrong. Sample again.`
     );
   },
+
+  content_left_out: ({ pool: { prompt, candidates } }) => {
+    const omissions = [
+      ...prompt.omissions.map(({ what, path }) => `${what} in ${path}`),
+      ...candidates.flatMap(({ unreadable }, index) =>
+        unreadable.map(({ what }) => `${what} in candidates[${index}]`),
+      ),
+    ];
+    const listed = [...new Set(omissions)];
+    const more = listed.length > MAX_LISTED ? ', and more' : '';
+    return (
+      listed.length > 0 &&
+      `Only text is scored. Left out: ${listed.slice(0, MAX_LISTED).join(', ')}${more}.`
+    );
+  },
+
+  steps_joined: ({ pool }) => {
+    const indices = pool.candidates.flatMap(({ joined }, index) => (joined ? [index] : []));
+    return (
+      indices.length > 0 &&
+      `Neighbouring steps were joined, to keep within the limit of ${MAX_STEPS}: candidates ${indices.join(', ')}.`
+    );
+  },
+
+  too_long: ({ scores: { tooLong } }) =>
+    tooLong.length > 0 &&
+    `Ranked as incomplete, being more than the scorer can take: candidates ${tooLong.join(', ')}.`,
 
   windowed: ({ scores }) => {
     const indices = scores.candidates.flatMap(({ windowed }, index) => (windowed ? [index] : []));

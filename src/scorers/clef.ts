@@ -5,7 +5,7 @@ import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import { readReply } from '../upstream/http';
 import { runModel, type WorkersAi } from '../upstream/workers-ai';
-import { fromPassages, type Passage, type Verdict } from './passages';
+import { fromPassages, type Passage, type StepScore } from './passages';
 import type { ScorerKind } from './scorer';
 
 export const ClefConfig = z.strictObject({
@@ -29,14 +29,17 @@ export function clef(
   { model, context_tokens }: z.infer<typeof ClefConfig>,
   ai?: WorkersAi,
 ): ScorerKind {
-  async function judge({ question, before, judged }: Passage, calls: Calls): Promise<Verdict[]> {
+  async function scorePassage(
+    { question, before, targets }: Passage,
+    calls: Calls,
+  ): Promise<StepScore[]> {
     // The caller's text goes only into the state, as JSON values, and never into an instruction.
-    const texts = [...before, ...judged].map(({ text }) => text);
+    const texts = [...before, ...targets].map(({ text }) => text);
     const state = {
       question,
       steps: Object.fromEntries(texts.map((text, index) => [idOf(index), text])),
     };
-    const ids = judged.map((_, index) => idOf(before.length + index));
+    const ids = targets.map((_, index) => idOf(before.length + index));
     const questions = Object.fromEntries(
       ids.map((id) => [id, { type: 'noul', instructions: instructionsFor(id) }]),
     );
@@ -56,7 +59,7 @@ export function clef(
     stepsPerPassage: MAX_QUESTIONS,
     passagesPerBatch: 1,
     callsPerBatch: 1,
-    judge: async ([passage], calls) => [await judge(passage!, calls)],
+    scorePassages: async ([passage], calls) => [await scorePassage(passage!, calls)],
     // Workers AI has no free probe.
     ready: () => (ai ? Promise.resolve() : Promise.reject(new UpstreamError('unreachable'))),
   });

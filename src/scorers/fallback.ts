@@ -1,5 +1,6 @@
+import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
-import type { Scorer } from './scorer';
+import type { PreparedJob, ScoredJob, Scorer } from './scorer';
 
 /**
  * A scorer in its role as a fallback, with a cap on calls a minute. Without one, a dead GPU would
@@ -7,22 +8,28 @@ import type { Scorer } from './scorer';
  */
 export function asFallback(scorer: Scorer, callsPerMinute: number, now = Date.now): Scorer {
   let spent: { at: number; calls: number }[] = [];
+
+  async function run(prepared: PreparedJob, calls: Calls): Promise<ScoredJob> {
+    spent = spent.filter(({ at }) => at > now() - 60_000);
+    const entry = { at: now(), calls: prepared.calls };
+    const total = spent.reduce((sum, earlier) => sum + earlier.calls, entry.calls);
+    if (total > callsPerMinute) throw new UpstreamError('out_of_calls');
+    spent.push(entry);
+    const before = calls.usage.calls;
+    try {
+      return await prepared.run(calls);
+    } finally {
+      // The planned calls were only a reservation. Retries make more, and a shared `n` fewer.
+      entry.calls = calls.usage.calls - before;
+    }
+  }
+
   return {
     ...scorer,
     fallback: undefined,
-    async score(job, calls) {
-      spent = spent.filter(({ at }) => at > now() - 60_000);
-      const entry = { at: now(), calls: scorer.calls(job) };
-      const total = spent.reduce((sum, earlier) => sum + earlier.calls, entry.calls);
-      if (total > callsPerMinute) throw new UpstreamError('out_of_calls');
-      spent.push(entry);
-      const before = calls.usage.calls;
-      try {
-        return await scorer.score(job, calls);
-      } finally {
-        // The plan held the place. Retries make more calls than it, and a shared `n` fewer.
-        entry.calls = calls.usage.calls - before;
-      }
+    prepare(job) {
+      const prepared = scorer.prepare(job);
+      return { calls: prepared.calls, run: (calls) => run(prepared, calls) };
     },
   };
 }

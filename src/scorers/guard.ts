@@ -1,24 +1,29 @@
 /** What every kind of scorer gets for free: tidy input, checked output and a circuit breaker. */
 import { significant } from '../lib/numbers';
 import { Breaker } from '../upstream/breaker';
+import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
-import type { Job, ScoredChain, ScorerKind } from './scorer';
+import type { Job, ScoredChain, ScoredJob, ScorerKind } from './scorer';
 
 export function guard(kind: ScorerKind): ScorerKind {
   const breaker = new Breaker();
   return {
-    calls: (job) => kind.calls(withoutBlanks(job)),
-
-    score: (job, calls) =>
-      breaker.run(calls.limits.timeoutMs, async () => {
-        const sent = withoutBlanks(job);
-        const { chains, droppedTurns } = await kind.score(sent, calls);
+    prepare(job) {
+      const sent = withoutBlanks(job);
+      const prepared = kind.prepare(sent);
+      const run = async (calls: Calls): Promise<ScoredJob> => {
+        const { chains, droppedTurns } = await prepared.run(calls);
         for (const [index, steps] of sent.chains.entries()) check(chains[index], steps, job);
         return {
           chains: job.chains.map((steps, index) => withBlanks(chains[index]!, steps)),
           droppedTurns,
         };
-      }),
+      };
+      return {
+        calls: prepared.calls,
+        run: (calls) => breaker.run(calls.limits.timeoutMs, () => run(calls)),
+      };
+    },
 
     ready: (calls) => kind.ready(calls),
   };
@@ -32,7 +37,7 @@ function check(chain: ScoredChain | undefined, steps: string[], { cannotWin }: J
     throw new UpstreamError('bad_reply');
 }
 
-/** A blank step says nothing, but a judge that is asked about it may well say No. */
+/** A blank step says nothing, but a model that is asked about it may well say No. */
 function withoutBlanks(job: Job): Job {
   return { ...job, chains: job.chains.map((steps) => steps.filter((step) => step !== '')) };
 }

@@ -1,6 +1,6 @@
 /** The `SCORERS` variable, and the scorers that it describes. */
 import * as z from 'zod';
-import { Label, LogitBias, MAX_TIMEOUT_MS } from '../ranking/request';
+import { Label, LogitBias, MAX_TIMEOUT_MS } from '../lib/fields';
 import type { WorkersAi } from '../upstream/workers-ai';
 import { clef, ClefConfig } from './clef';
 import { asFallback } from './fallback';

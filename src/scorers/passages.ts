@@ -1,11 +1,10 @@
-/** Makes a scorer of a judge: something that reads one window of a chain and scores its steps. */
+/** Makes a scorer of a model that reads one passage of a chain at a time and scores its steps. */
 import { inBatches } from '../lib/numbers';
 import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import type { Job, ScoredChain, ScoredJob, ScorerKind } from './scorer';
 import { layOut, type Layout, type Piece, type Window } from './windows';
 
-/** Token counts are estimates, so a service may still refuse. Windows then shrink, this often. */
 const MAX_SHRINKS = 4;
 
 export type ShownStep = Pick<Piece, 'step' | 'text'>;
@@ -14,70 +13,78 @@ export interface Passage {
   question: string;
   /** Earlier steps, for context. */
   before: ShownStep[];
-  judged: ShownStep[];
+  /** The steps to score. */
+  targets: ShownStep[];
 }
 
-export interface Verdict {
+export interface StepScore {
   score: number;
   analysis?: string;
 }
 
-export interface Judge {
+export interface PassageModel {
   /** The tokens that a question and its steps may take up. */
   capacity: number;
   stepsPerPassage: number;
   passagesPerBatch: number;
   callsPerBatch: number;
-  /** For each passage, a verdict on each of its judged steps. */
-  judge(passages: Passage[], calls: Calls): Promise<Verdict[][]>;
+  /** For each passage, a score for each of its target steps. */
+  scorePassages(passages: Passage[], calls: Calls): Promise<StepScore[][]>;
   ready(calls: Calls): Promise<void>;
 }
 
-export function fromPassages(judge: Judge): ScorerKind {
+export function fromPassages(model: PassageModel): ScorerKind {
+  /** Scores `layout`. Token counts are estimates, so if the service refuses it, windows shrink. */
+  async function run(job: Job, layout: Layout, calls: Calls, shrinks = 0): Promise<ScoredJob> {
+    try {
+      return await scoreLayout(model, job, layout, calls);
+    } catch (error) {
+      const tooLong = error instanceof UpstreamError && error.reason === 'too_long';
+      if (!tooLong || shrinks === MAX_SHRINKS) throw error;
+      const smaller = layOut(job, layout.fullest * 0.6, model.stepsPerPassage);
+      return run(job, smaller, calls, shrinks + 1);
+    }
+  }
+
   return {
-    calls(job) {
-      const layout = layOut(job, judge.capacity, judge.stepsPerPassage);
-      const known = knownVerdicts(job, layout);
+    prepare(job) {
+      const layout = layOut(job, model.capacity, model.stepsPerPassage);
+      const known = knownScores(job, layout);
       const keys = layout.chains.flatMap(({ windows }) => windows.map(({ key }) => key));
       const distinct = new Set(keys.filter((key) => !known.has(key)));
-      return Math.ceil(distinct.size / judge.passagesPerBatch) * judge.callsPerBatch;
+      return {
+        calls: Math.ceil(distinct.size / model.passagesPerBatch) * model.callsPerBatch,
+        run: (calls) => run(job, layout, calls),
+      };
     },
 
-    async score(job, calls) {
-      for (let shrinks = 0, capacity = judge.capacity; ; shrinks++) {
-        const layout = layOut(job, capacity, judge.stepsPerPassage);
-        try {
-          return await judgeAll(judge, job, layout, calls);
-        } catch (error) {
-          const tooLong = error instanceof UpstreamError && error.reason === 'too_long';
-          if (!tooLong || shrinks === MAX_SHRINKS) throw error;
-          capacity = layout.fullest * 0.6;
-        }
-      }
-    },
-
-    ready: (calls) => judge.ready(calls),
+    ready: (calls) => model.ready(calls),
   };
 }
 
-async function judgeAll(judge: Judge, job: Job, layout: Layout, calls: Calls): Promise<ScoredJob> {
+async function scoreLayout(
+  model: PassageModel,
+  job: Job,
+  layout: Layout,
+  calls: Calls,
+): Promise<ScoredJob> {
   const { cannotWin } = job;
-  const verdicts = knownVerdicts(job, layout);
+  const byWindow = knownScores(job, layout);
 
-  /** A window that several chains share is judged once. */
-  async function judgeWindows(windows: Window[]): Promise<void> {
-    const fresh = windows.filter(({ key }) => !verdicts.has(key));
+  /** A window that several chains share is scored once. */
+  async function scoreWindows(windows: Window[]): Promise<void> {
+    const fresh = windows.filter(({ key }) => !byWindow.has(key));
     const distinct = [...new Map(fresh.map((window) => [window.key, window])).values()];
-    const batches = inBatches(distinct, judge.passagesPerBatch).map(async (batch) => {
+    const batches = inBatches(distinct, model.passagesPerBatch).map(async (batch) => {
       const passages = batch.map(({ pieces, lead, start, end }) => ({
         question: layout.question,
         before: pieces.slice(lead, start),
-        judged: pieces.slice(start, end),
+        targets: pieces.slice(start, end),
       }));
-      const results = await judge.judge(passages, calls);
+      const results = await model.scorePassages(passages, calls);
       for (const [position, { key, start, end }] of batch.entries()) {
         if (results[position]?.length !== end - start) throw new UpstreamError('bad_reply');
-        verdicts.set(key, results[position]);
+        byWindow.set(key, results[position]);
       }
     });
     await Promise.all(batches);
@@ -85,11 +92,11 @@ async function judgeAll(judge: Judge, job: Job, layout: Layout, calls: Calls): P
 
   const chains = layout.chains.map(({ windows, windowed }) => ({ windows, windowed, done: 0 }));
   const scored = ({ windows, done }: (typeof chains)[number]) =>
-    scoresOf(windows.slice(0, done), verdicts);
+    scoresOf(windows.slice(0, done), byWindow);
   // Step by step only where that can save calls; otherwise everything at once.
-  const stride = cannotWin && judge.stepsPerPassage === 1 ? 1 : Infinity;
+  const stride = cannotWin && model.stepsPerPassage === 1 ? 1 : Infinity;
   for (let running = chains; running.length > 0;) {
-    await judgeWindows(running.flatMap(({ windows, done }) => windows.slice(done, done + stride)));
+    await scoreWindows(running.flatMap(({ windows, done }) => windows.slice(done, done + stride)));
     for (const chain of running) chain.done += stride;
     running = running.filter((chain) => {
       const next = chain.windows[chain.done];
@@ -105,12 +112,12 @@ async function judgeAll(judge: Judge, job: Job, layout: Layout, calls: Calls): P
   };
 }
 
-function knownVerdicts({ known = [] }: Job, { chains }: Layout): Map<string, Verdict[]> {
-  const verdicts = new Map<string, Verdict[]>();
+function knownScores({ known = [] }: Job, { chains }: Layout): Map<string, StepScore[]> {
+  const byWindow = new Map<string, StepScore[]>();
   for (const [index, { scores, analyses }] of known.entries()) {
     for (const { key, pieces, start, end } of chains[index]!.windows) {
       if (pieces[end - 1]!.step >= scores.length) break;
-      verdicts.set(
+      byWindow.set(
         key,
         pieces
           .slice(start, end)
@@ -118,16 +125,16 @@ function knownVerdicts({ known = [] }: Job, { chains }: Layout): Map<string, Ver
       );
     }
   }
-  return verdicts;
+  return byWindow;
 }
 
-/** A step that was judged in parts is as sound as its worst part. */
-function scoresOf(windows: Window[], verdicts: Map<string, Verdict[]>): ScoredChain {
-  const worst: Verdict[] = [];
+/** A step that was scored in parts is as sound as its worst part. */
+function scoresOf(windows: Window[], byWindow: Map<string, StepScore[]>): ScoredChain {
+  const worst: StepScore[] = [];
   for (const { key, pieces, start } of windows) {
-    for (const [offset, verdict] of verdicts.get(key)!.entries()) {
+    for (const [offset, part] of byWindow.get(key)!.entries()) {
       const { step } = pieces[start + offset]!;
-      if (verdict.score < (worst[step]?.score ?? Infinity)) worst[step] = verdict;
+      if (part.score < (worst[step]?.score ?? Infinity)) worst[step] = part;
     }
   }
   return {

@@ -1,18 +1,12 @@
+import type { Question } from '../conversations/question';
 import type { Calls } from '../upstream/calls';
-
-export interface Question {
-  /** The last turn, with any options on lines of their own. */
-  question: string;
-  /** Earlier turns, oldest first, each as `Speaker: text`. */
-  history: string[];
-}
 
 export interface Job extends Question {
   /** The steps of each candidate. No chain is empty. */
   chains: string[][];
   /** Who is asking. A cache shared more widely would let one caller test guesses at another's text. */
   caller?: string;
-  /** For each chain, what this scorer already said of its first steps. It need not ask again. */
+  /** For each chain, the scores that its first steps already have. They need not be asked for again. */
   known?: ScoredChain[];
   /** Given a chain's scores so far, says that it cannot win. A scorer may then stop there. */
   cannotWin?: (scores: readonly number[]) => boolean;
@@ -32,11 +26,16 @@ export interface ScoredJob {
   droppedTurns: number;
 }
 
+/** A job that has been laid out into calls, none of which has been made yet. */
+export interface PreparedJob {
+  /** How many calls it plans to make. */
+  calls: number;
+  run(calls: Calls): Promise<ScoredJob>;
+}
+
 /** What a kind of scorer implements. It fails by throwing `UpstreamError`. */
 export interface ScorerKind {
-  /** How many calls `score` plans to make. */
-  calls(job: Job): number;
-  score(job: Job, calls: Calls): Promise<ScoredJob>;
+  prepare(job: Job): PreparedJob;
   /** Resolves when the model can be reached. */
   ready(calls: Calls): Promise<void>;
 }
@@ -50,13 +49,4 @@ export interface Scorer extends ScorerKind {
   timeoutMs: number;
   maxCalls: number;
   fallback?: Scorer;
-}
-
-/** The scorer, and its fallback, working for one caller. */
-export function forCaller(scorer: Scorer, caller: string): Scorer {
-  return {
-    ...scorer,
-    score: (job, calls) => scorer.score({ ...job, caller }, calls),
-    fallback: scorer.fallback && forCaller(scorer.fallback, caller),
-  };
 }

@@ -6,7 +6,7 @@ import { MAX_CONCURRENT_CALLS, type Calls } from '../upstream/calls';
 import { Token, Url } from '../upstream/config';
 import { UpstreamError } from '../upstream/error';
 import { readReply, send } from '../upstream/http';
-import type { Job, ScoredChain, ScorerKind } from './scorer';
+import type { Job, ScoredChain, ScoredJob, ScorerKind } from './scorer';
 
 export const TritonConfig = z.strictObject({
   kind: z.literal('triton'),
@@ -45,28 +45,28 @@ export function triton(endpoint: z.infer<typeof TritonConfig>): ScorerKind {
     return output;
   }
 
-  return {
-    calls: (job) => partition(job.chains).length,
+  async function scoreParts(job: Job, parts: number[][], calls: Calls): Promise<ScoredJob> {
+    const chains: ScoredChain[] = [];
+    const dropped = await Promise.all(
+      parts.map(async (indices) => {
+        const candidates = indices.map((index) => job.chains[index]!);
+        const output = await infer(job, candidates, calls);
+        for (const [position, index] of indices.entries()) {
+          chains[index] = {
+            scores: output.scores[position]!,
+            windowed: output.windowed.includes(position),
+          };
+        }
+        return output.dropped_turns;
+      }),
+    );
+    return { chains, droppedTurns: Math.max(...dropped) };
+  }
 
-    async score(job, calls) {
-      const chains: ScoredChain[] = [];
-      const dropped = await Promise.all(
-        partition(job.chains).map(async (indices) => {
-          const output = await infer(
-            job,
-            indices.map((index) => job.chains[index]!),
-            calls,
-          );
-          for (const [position, index] of indices.entries()) {
-            chains[index] = {
-              scores: output.scores[position]!,
-              windowed: output.windowed.includes(position),
-            };
-          }
-          return output.dropped_turns;
-        }),
-      );
-      return { chains, droppedTurns: Math.max(...dropped) };
+  return {
+    prepare(job) {
+      const parts = partition(job.chains);
+      return { calls: parts.length, run: (calls) => scoreParts(job, parts, calls) };
     },
 
     async ready(calls) {

@@ -37,16 +37,16 @@ export function vllm({
     passagesPerBatch: 32,
     callsPerBatch: 1,
 
-    async judge(passages, calls) {
+    async scorePassages(passages, calls) {
       const body = { model, input: passages.map(promptFor), task: 'token_classify' };
       const { data, usage } = readReply(
         Reply,
         await calls.make((signal) => send({ url, token }, '/pooling', { body, signal })),
       );
       calls.usage.tokens += usage?.prompt_tokens ?? 0;
-      return passages.map(({ before, judged }, position) => {
+      return passages.map(({ before, targets }, position) => {
         const rows = data.find(({ index }) => index === position)?.data;
-        if (rows?.length !== before.length + judged.length) throw new UpstreamError('bad_reply');
+        if (rows?.length !== before.length + targets.length) throw new UpstreamError('bad_reply');
         return rows.slice(before.length).map(([, good]) => ({ score: good }));
       });
     },
@@ -57,8 +57,8 @@ export function vllm({
   });
 }
 
-function promptFor({ question, before, judged }: Passage): string {
-  const steps = [...before, ...judged].map(({ text }) => `${asPlainText(text)}<extra_0>`).join('');
+function promptFor({ question, before, targets }: Passage): string {
+  const steps = [...before, ...targets].map(({ text }) => `${asPlainText(text)}<extra_0>`).join('');
   const turns = [`system\n${SYSTEM}`, `user\n${asPlainText(question)}`, `assistant\n${steps}`];
   return `${turns.map((turn) => `<|im_start|>${turn}<|im_end|>`).join('\n')}<|endoftext|>`;
 }

@@ -1,6 +1,6 @@
 /** Fits a job into a model's context, for scorers whose service does not do that itself. */
-import { estimateTokens } from '../llm/tokens';
 import { sum } from '../lib/numbers';
+import { estimateTokens } from '../llm/tokens';
 import { UpstreamError } from '../upstream/error';
 import type { Job } from './scorer';
 
@@ -16,7 +16,7 @@ export interface Piece {
   tokens: number;
 }
 
-/** `pieces[start..end)` are judged, and `pieces[lead..start)` are shown before them. */
+/** `pieces[start..end)` are scored, and `pieces[lead..start)` are shown before them. */
 export interface Window {
   /** Equal for windows that show the model the same thing. */
   key: string;
@@ -35,7 +35,7 @@ export interface Layout {
   fullest: number;
 }
 
-/** Lays chains out in windows of `capacity` tokens that each judge at most `stepsPerWindow` steps. */
+/** Lays chains out in windows of `capacity` tokens that each score at most `stepsPerWindow` steps. */
 export function layOut(job: Job, capacity: number, stepsPerWindow: number): Layout {
   const sized = job.chains.map((steps) => steps.map((text, step) => pieceOf(text, step)));
   const longest = Math.max(...sized.map((pieces) => sum(pieces.map(({ tokens }) => tokens))));

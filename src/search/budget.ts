@@ -1,4 +1,5 @@
 /** What one request may spend on generating and scoring, and what it has spent. */
+import type { ScoreContext } from '../ranking/score';
 import { Calls, Usage } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 
@@ -7,6 +8,10 @@ export interface Limits {
   calls: number;
   /** Written by the generator. */
   tokens: number;
+  /** The same, for one answer. */
+  answerTokens: number;
+  /** In one chain of a step search. */
+  steps: number;
   timeoutMs: number;
 }
 
@@ -22,13 +27,12 @@ export class BudgetExhausted extends Error {
 export class Budget {
   readonly generator = new Usage();
   readonly scorer = new Usage();
-  scorerMs = 0;
   readonly #deadline: number;
   #promisedTokens = 0;
 
   constructor(
     readonly limits: Limits,
-    readonly signal?: AbortSignal,
+    private readonly caller: Pick<ScoreContext, 'caller' | 'signal'>,
   ) {
     this.#deadline = Date.now() + limits.timeoutMs;
   }
@@ -40,21 +44,25 @@ export class Budget {
     };
   }
 
-  /** Runs `work` on what is left, less what is kept back for later. Running out throws `BudgetExhausted`. */
-  async spend<T>(
-    usage: Usage,
-    work: (calls: Calls) => Promise<T>,
-    kept = { calls: 0, ms: 0 },
-  ): Promise<T> {
-    const [calls, timeoutMs] = [this.left.calls - kept.calls, this.left.ms - kept.ms];
-    if (timeoutMs <= 0) throw new BudgetExhausted('time');
-    const deadline = Date.now() + timeoutMs;
+  /** What the score stage needs to keep within this budget. */
+  forScoring(): ScoreContext {
+    return { ...this.caller, usage: this.scorer, allowance: this.left };
+  }
+
+  /** Runs generator calls on what is left, less what is kept back for scoring. */
+  spendOnGenerator<T>(work: (calls: Calls) => Promise<T>, kept = { calls: 0, ms: 0 }): Promise<T> {
+    const timeoutMs = this.left.ms - kept.ms;
+    const maxCalls = this.generator.calls + this.left.calls - kept.calls;
+    const limits = { timeoutMs, maxCalls, signal: this.caller.signal };
+    return this.within(timeoutMs, () => Calls.within(limits, this.generator, work));
+  }
+
+  /** Runs work that has `ms` to spend. Running out of that, or of calls, throws `BudgetExhausted`. */
+  async within<T>(ms: number, work: () => Promise<T>): Promise<T> {
+    if (ms <= 0) throw new BudgetExhausted('time');
+    const deadline = Date.now() + ms;
     try {
-      return await Calls.within(
-        { timeoutMs, maxCalls: usage.calls + calls, signal: this.signal },
-        usage,
-        work,
-      );
+      return await work();
     } catch (error) {
       if (!(error instanceof UpstreamError)) throw error;
       if (error.reason === 'out_of_calls') throw new BudgetExhausted('calls');

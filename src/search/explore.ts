@@ -1,11 +1,11 @@
 /** Runs a search to its end, or to whatever stops it, and gives the chains to choose among. */
-import { StepvoteError } from '../lib/errors';
-import type { Notice } from '../ranking/reply';
-import { MAX_CANDIDATES } from '../ranking/request';
 import { SEARCHES, type SearchName } from '.';
+import { StepvoteError } from '../lib/errors';
+import type { Notice } from '../lib/fields';
+import { MAX_CANDIDATES } from '../ranking/request';
 import { BudgetExhausted, type Limit } from './budget';
 import { ranked, type Chain, type Settings } from './chain';
-import { generating, toolsOf, type Parts } from './tools';
+import { callGenerator, toolsOf, type SearchContext } from './tools';
 
 export interface Exploration {
   /** What really ran. */
@@ -17,15 +17,10 @@ export interface Exploration {
   error?: StepvoteError;
 }
 
-/** `insisted` is false when an experiment chose the search, which must then not fail the request. */
-export async function explore(
-  search: SearchName,
-  insisted: boolean,
-  settings: Settings,
-  parts: Parts,
-): Promise<Exploration> {
-  const { generator, writer, ranking } = parts;
-  const tools = toolsOf(parts);
+export async function explore(search: SearchName, context: SearchContext): Promise<Exploration> {
+  const { generator, writer, plan } = context;
+  const { settings } = plan;
+  const tools = toolsOf(context);
   const before = writer.written.length;
   const result = (chains: Chain[], more?: Partial<Exploration>) => ({
     search,
@@ -38,8 +33,11 @@ export async function explore(
   });
 
   try {
-    if (search !== 'sample' && !(await generating(parts, (calls) => generator.continues(calls)))) {
-      if (!insisted) return await explore('sample', true, settings, parts);
+    if (
+      search !== 'sample' &&
+      !(await callGenerator(context, (calls) => generator.continues(calls)))
+    ) {
+      if (!plan.requested) return await explore('sample', context);
       throw new StepvoteError(
         'unsupported',
         `generator ${generator.name} cannot continue a message, which ${search} needs; use sample`,
@@ -65,12 +63,12 @@ export async function explore(
     if (!(error instanceof StepvoteError)) throw error;
 
     const { code, message } = error;
-    if (code.startsWith('scorer_') && ranking.on_scorer_error !== 'fail') {
+    if (code.startsWith('scorer_') && plan.ranking.mayDegrade) {
       const degraded = {
         code,
         message: `${message} Whole answers were sampled in place of ${search}.`,
       };
-      return { ...(await explore('sample', true, settings, parts)), degraded };
+      return { ...(await explore('sample', context)), degraded };
     }
     if (code.startsWith('generator_') && chains[0]?.state === 'finished') {
       return result(chains, {

@@ -5,13 +5,13 @@ import { greedy } from './greedy';
 import { mcts } from './mcts';
 import { sample } from './sample';
 
-/** A search with a `reducer` goes step by step, and has that one from its paper as its default. */
+/** `reducer` is how a search compares unfinished chains by default, as in its paper. */
 export const SEARCHES = {
-  sample: { run: sample, reducer: undefined },
+  sample: { run: sample, reducer: 'min' },
   greedy: { run: greedy, reducer: 'min' },
   beam: { run: beam, reducer: 'min' },
   mcts: { run: mcts, reducer: 'last' },
-} satisfies Record<string, { run: Search; reducer: Reducer | undefined }>;
+} satisfies Record<string, { run: Search; reducer: Reducer }>;
 
 export type SearchName = keyof typeof SEARCHES;
 

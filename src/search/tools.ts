@@ -1,59 +1,54 @@
 /** A search's tools, made of a real generator and scorer under one budget. */
 import { StepvoteError } from '../lib/errors';
 import type { Generator } from '../llm/generator';
-import { scorerErrorCode } from '../ranking/degrade';
-import { readPool } from '../ranking/pool';
-import { readQuestion } from '../ranking/question';
-import { MAX_STEPS, type CandidateObject, type RerankRequest } from '../ranking/request';
-import { splitSteps } from '../text/steps';
+import { readCandidate } from '../ranking/candidate';
+import { poolOf, type Pool, type Prompt } from '../ranking/pool';
+import type { CandidateObject } from '../ranking/request';
+import { scoreChains, scorerError } from '../ranking/score';
 import { membersByGroup } from '../ranking/vote';
-import type { Scorer } from '../scorers/scorer';
+import type { ScoredJob } from '../scorers/scorer';
 import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
-import { BudgetExhausted, type Budget } from './budget';
+import type { Budget } from './budget';
 import type { Chain, Tools } from './chain';
-import { settle, type Writer } from './writer';
+import type { SearchPlan } from './plan';
+import { allOnceSettled, type Writer } from './writer';
 
 /** Whole answers are scored after they are written, so writing leaves this much of the time. */
 const SCORING_SHARE = 0.2;
 
-export interface Parts {
-  /** The request that the chains will be ranked by, less its candidates. */
-  ranking: Omit<RerankRequest, 'candidates'>;
+export interface SearchContext {
+  prompt: Prompt;
+  plan: SearchPlan;
   generator: Generator;
   writer: Writer;
-  scorer: Scorer;
   budget: Budget;
 }
 
-export function toolsOf(parts: Parts): Tools & { droppedTurns: number } {
-  const { ranking, writer, scorer, budget } = parts;
-  const question = readQuestion(ranking);
+export function toolsOf(context: SearchContext): Tools & { droppedTurns: number } {
+  const { prompt, plan, writer, budget } = context;
   const forScoring = {
     calls: Math.min(1, budget.limits.calls - 1),
-    ms: Math.min(scorer.timeoutMs, budget.limits.timeoutMs * SCORING_SHARE),
+    ms: Math.min(plan.ranking.timeoutMs, budget.limits.timeoutMs * SCORING_SHARE),
   };
   return {
     droppedTurns: 0,
 
-    sample: (n) => generating(parts, (calls) => writer.answers(n, calls), forScoring),
+    sample: (n) => callGenerator(context, (calls) => writer.answers(n, calls), forScoring),
 
     count(chains) {
-      const { candidates } = readPool({ ...ranking, candidates: chains.map(candidateOf) });
-      return Array.from(membersByGroup(candidates).values(), ({ length }) => length).sort(
-        (a, b) => b - a,
-      );
+      const groups = membersByGroup(poolOfChains(prompt, chains).candidates);
+      return Array.from(groups.values(), ({ length }) => length).sort((a, b) => b - a);
     },
 
     async extend(parents, n) {
-      const written = await generating(parts, (calls) =>
-        settle(parents.map((parent) => writer.steps(parent, n, calls))),
+      const written = await callGenerator(context, (calls) =>
+        allOnceSettled(parents.map((parent) => writer.steps(parent, n, calls))),
       );
-      const known = written.flat().filter(({ steps, scores }) => steps.length > scores.length);
-      if (known.length === 0) return written.flat();
-      const job = { ...question, chains: known.map(({ steps }) => steps), known };
-      const { chains, droppedTurns } = await scoring(parts, (calls) => scorer.score(job, calls));
-      for (const [index, chain] of known.entries()) Object.assign(chain, chains[index]);
+      const grown = written.flat().filter(({ steps, scores }) => steps.length > scores.length);
+      if (grown.length === 0) return written.flat();
+      const { chains, droppedTurns } = await scoreNewSteps(context, grown);
+      for (const [index, chain] of grown.entries()) Object.assign(chain, chains[index]);
       this.droppedTurns = Math.max(this.droppedTurns, droppedTurns);
       return written.flat();
     },
@@ -61,14 +56,13 @@ export function toolsOf(parts: Parts): Tools & { droppedTurns: number } {
 }
 
 /** Runs generator calls, and words their failure for the caller. */
-export async function generating<T>(
-  { generator, budget }: Parts,
+export async function callGenerator<T>(
+  { generator, budget }: SearchContext,
   work: (calls: Calls) => Promise<T>,
   kept?: Budget['left'],
 ): Promise<T> {
   try {
-    return await budget.spend(
-      budget.generator,
+    return await budget.spendOnGenerator(
       (calls) => generator.breaker.run(calls.limits.timeoutMs, () => work(calls)),
       kept,
     );
@@ -85,30 +79,27 @@ export async function generating<T>(
   }
 }
 
-async function scoring<T>(
-  { scorer, budget }: Parts,
-  work: (calls: Calls) => Promise<T>,
-): Promise<T> {
-  // A scorer that hangs fails at its own deadline, which leaves time to answer without it.
-  const spareMs = Math.max(0, budget.left.ms - scorer.timeoutMs);
-  const started = Date.now();
+async function scoreNewSteps(
+  { prompt: { question, history }, plan, budget }: SearchContext,
+  known: Chain[],
+): Promise<ScoredJob> {
+  const job = { question, history, chains: known.map(({ steps }) => steps), known };
   try {
-    return await budget.spend(budget.scorer, work, { calls: 0, ms: spareMs });
+    return await budget.within(budget.left.ms, () =>
+      scoreChains(job, plan.stepRanking, budget.forScoring()),
+    );
   } catch (error) {
-    const failure =
-      error instanceof BudgetExhausted && error.limit === 'time' && spareMs > 0
-        ? new UpstreamError('timeout')
-        : error;
-    if (!(failure instanceof UpstreamError)) throw failure;
-    throw new StepvoteError(scorerErrorCode(failure), `Scorer ${scorer.name} ${failure.message}.`);
-  } finally {
-    budget.scorerMs += Date.now() - started;
+    throw error instanceof UpstreamError ? scorerError(plan.stepRanking.scorer!, error) : error;
   }
 }
 
+export function poolOfChains(prompt: Prompt, chains: readonly Chain[]): Pool {
+  return poolOf(prompt, chains.map(candidateOf).map(readCandidate));
+}
+
 export function candidateOf({ text, steps, state }: Chain): CandidateObject {
-  if (steps.length > 0) return { steps, finish_reason: state === 'finished' ? 'stop' : 'length' };
-  // An answer with more steps than can be ranked is a loop, and must not fail the request.
-  const loops = splitSteps(text, MAX_STEPS + 1).length > MAX_STEPS;
-  return { text, finish_reason: state === 'finished' && !loops ? 'stop' : 'length' };
+  return {
+    ...(steps.length > 0 ? { steps } : { text }),
+    finish_reason: state === 'finished' ? 'stop' : 'length',
+  };
 }

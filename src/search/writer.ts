@@ -5,18 +5,21 @@
  * the answer, and it would cut code and maths in two. So the generator writes a little past the
  * step, the text is cut here, and what was written beyond serves as a sample of the next step.
  */
-import { afterThinking } from '../answers';
 import type { ChatRequest } from '../llm/chat';
 import type { Generator, Writing } from '../llm/generator';
 import { estimateTokens } from '../llm/tokens';
-import { tidy } from '../ranking/question';
+import { tidy } from '../text/characters';
 import { secondStepStart } from '../text/steps';
+import { afterThinking } from '../text/thinking';
 import type { Calls } from '../upstream/calls';
 import { BudgetExhausted, type Budget } from './budget';
 import { START, type Chain } from './chain';
 
 /** A usual step and the start of the next. A longer step takes more calls. */
 const STEP_TOKENS = 128;
+
+/** The budget sets each call's `max_tokens`. */
+export type WritingRequest = Pick<ChatRequest, 'messages' | 'seed'> & Record<string, unknown>;
 
 export class Writer {
   /** Every chain written, in case a budget ends the search before it has its own result. */
@@ -27,10 +30,8 @@ export class Writer {
 
   constructor(
     private readonly generator: Generator,
-    /** Its `max_tokens` limits one answer. */
-    private readonly request: ChatRequest,
+    private readonly request: WritingRequest,
     private readonly budget: Budget,
-    private readonly maxSteps: number,
   ) {}
 
   async answers(n: number, calls: Calls): Promise<Chain[]> {
@@ -38,10 +39,10 @@ export class Writer {
     const chains = await this.#write(
       '',
       n,
-      this.request.max_tokens,
+      this.budget.limits.answerTokens,
       calls,
       ({ text, ended }, tokens) => {
-        starved ||= !ended && tokens < this.request.max_tokens;
+        starved ||= !ended && tokens < this.budget.limits.answerTokens;
         return this.#keep({ ...START, text, state: ended ? 'finished' : 'cut' });
       },
     );
@@ -61,7 +62,7 @@ export class Writer {
       (writing) => writing,
     );
     const drafts = spare ? [spare, ...fresh] : fresh;
-    return settle(drafts.map((draft) => this.#finishStep(parent, draft, calls)));
+    return allOnceSettled(drafts.map((draft) => this.#finishStep(parent, draft, calls)));
   }
 
   async #finishStep(parent: Chain, first: Writing, calls: Calls): Promise<Chain> {
@@ -91,14 +92,15 @@ export class Writer {
     const cut = nextStepIn(text);
     if (cut === null) return this.#keep(childOf(parent, text, ended ? 'finished' : 'cut'));
     const grown = parent.text + text.slice(0, cut);
-    const atLimit = parent.steps.length + 1 >= this.maxSteps || this.#tokensAfter(grown) <= 0;
+    const atLimit =
+      parent.steps.length + 1 >= this.budget.limits.steps || this.#tokensAfter(grown) <= 0;
     const child = childOf(parent, text.slice(0, cut), atLimit ? 'cut' : 'open');
     this.#beyond.set(child, { text: text.slice(cut), ended });
     return this.#keep(child);
   }
 
   #tokensAfter(text: string): number {
-    return Math.min(STEP_TOKENS, this.request.max_tokens - estimateTokens(text));
+    return Math.min(STEP_TOKENS, this.budget.limits.answerTokens - estimateTokens(text));
   }
 
   async #write<T>(
@@ -114,7 +116,7 @@ export class Writer {
     this.#samples += n;
     return this.budget.withTokens(n, wanted, (max_tokens) => {
       const writings = this.generator.write({ ...this.request, seed, max_tokens }, begun, n, calls);
-      return settle(writings.map(async (writing) => take(await writing, max_tokens)));
+      return allOnceSettled(writings.map(async (writing) => take(await writing, max_tokens)));
     });
   }
 
@@ -142,7 +144,7 @@ function childOf(parent: Chain, text: string, state: Chain['state']): Chain {
 }
 
 /** Like `Promise.all`, but lets work that is already paid for arrive before it throws. */
-export async function settle<T>(work: Promise<T>[]): Promise<T[]> {
+export async function allOnceSettled<T>(work: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);
   return Promise.all(work);
 }

@@ -7,3 +7,8 @@ const INVISIBLE = /[\0\u00ad\u200b\u2060\ufeff]|\x1b\[[\d;]{0,20}m/g;
 export function visible(text: string): string {
   return text.replace(ODD_SPACE, ' ').replace(INVISIBLE, '');
 }
+
+/** Line ends and outer spaces must not change a score, and half an emoji breaks tokenisers. */
+export function tidy(text: string): string {
+  return text.replace(/\r\n?/g, '\n').trim().toWellFormed();
+}

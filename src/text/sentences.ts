@@ -1,38 +1,44 @@
-import { INSIDE } from './brackets';
-
-/** Maths and inline code. A `$` before a digit and a later word is money, not maths. */
-const SPANS =
-  /\$\$[^$]+\$\$|\\\[[^]*?\\\]|\\\(.*?\\\)|\\begin\{[^]*?\\end\{\w+\*?\}|`[^`\n]+`|(?<!\\)\$(?![\d,.]+ [a-z]{2}|[\d,]+(?:\.\d+)?[.,] )(?:[^$\\\n]|\\.)+\$/g;
-
-/** The text with its maths and code blanked out, so that a pattern sees only its prose. */
-export const proseOf = (text: string): string =>
-  text.replace(SPANS, (span) => INSIDE.repeat(span.length));
+import { insideAny, proseOf, spansIn, type Span } from './spans';
 
 /** What comes before a full stop that ends nothing. */
 const ABBREVIATION = [
   String.raw`\.`,
-  String.raw`\b(?:Mrs?|Ms|Dr|St|Mt|vs|sq|approx|[a-zA-Z]\.[a-zA-Z])`,
+  String.raw`\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Fig|Eq|vs|cf|sq|approx|[a-zA-Z]\.[a-zA-Z])`,
+  String.raw`\bNo(?=\. \d)`,
+  String.raw`\b[A-Z][a-z]{1,20} v`, // Roe v. Wade
   String.raw`\b[A-Z](?=\. (?:[a-z]|[A-Z]\.))`, // E. coli, J. K.
   String.raw`\b[A-Z][a-z]{0,12}\.? [A-Z](?=\. (?!It\b|Th(?:e|is|at)\b|I |We ))`, // John F. Kennedy
 ].join('|');
 
+/** The `!` of "5!" ends nothing either. */
 const SENTENCE_END = new RegExp(
-  String.raw`\.(?<!(?:${ABBREVIATION})\.)[*"”]{0,3}(?=\s|<|$)|[!?](?<=[a-z]{2}.)(?=\s|$)|[。！？।\n]`,
-  'g',
+  [
+    String.raw`(?:\.(?<!(?:${ABBREVIATION})\.)|!(?<=\p{L}{2}!)|\?)[*"”'’)]{0,3}(?=\s|<|$)`,
+    '[。！？।]+[」』”）]*',
+    '\n',
+  ].join('|'),
+  'gu',
 );
 
-/** Splits at sentence ends and line breaks outside maths. Each sentence keeps its ending. */
-export function sentencesOf(text: string): string[] {
-  const ends = [...proseOf(text).matchAll(SENTENCE_END)].map(
-    ({ 0: end, index }) => index + end.length,
-  );
-  // LaTeX puts a sentence's full stop inside its last formula.
-  for (const match of text.matchAll(/\.(?:\$\$?|\\[)\]])(?= +[A-Z])/g)) {
-    ends.push(match.index + match[0].length);
+/** The offset just past each sentence or line, outside code and maths. */
+export function sentenceEnds(text: string, spans: readonly Span[] = spansIn(text)): number[] {
+  const isInside = insideAny(spans);
+  const ends: number[] = [];
+  for (const { 0: ending, index } of text.matchAll(SENTENCE_END)) {
+    if (!isInside(index)) ends.push(index + ending.length);
   }
-  return [0, ...ends.sort((a, b) => a - b)]
-    .map((start, index) => text.slice(start, ends[index]).trim())
-    .filter(Boolean);
+  // LaTeX puts a sentence's full stop inside its last formula.
+  for (const { kind, body, end } of spans) {
+    const isMath = kind === 'inline-math' || kind === 'display-math';
+    if (isMath && body.endsWith('.') && /^ +[A-Z]/.test(text.slice(end, end + 4))) ends.push(end);
+  }
+  return ends.sort((a, b) => a - b);
+}
+
+/** Splits at sentence ends and line breaks. Each sentence keeps its ending. */
+export function sentencesOf(text: string): string[] {
+  const ends = sentenceEnds(text);
+  return [0, ...ends].map((start, index) => text.slice(start, ends[index]).trim()).filter(Boolean);
 }
 
 /** How many words of prose a text has. Two Chinese or Japanese characters count as one. */

@@ -1,50 +1,67 @@
 /** Splits a solution into steps, never inside code or maths. */
+import { range } from '../lib/numbers';
+import { sentenceEnds } from './sentences';
+import { insideAny, spansIn, type Span } from './spans';
 
-/** A full stop after one of these ends no sentence: a title, an initial or a list's number. */
-const ABBREVIATION = String.raw`(?:\b(?:Mrs?|Ms|Dr|Prof|St|No|Fig|Eq|vs|cf|approx|e\.g|i\.e|v)|(?:^|[.:] )(?:Step )?\d{1,3}|\.\p{Lu}|\p{Lu}\p{Ll}{1,20} \p{Lu})\.`;
+/** The most steps that a candidate is scored in. */
+export const MAX_STEPS = 512;
 
-/** Coarsest first. The first kind of break that the text has is the one used. */
-const BREAKS = [
-  /\n[^\S\n]*\n/g,
+/** Gives the offsets at which a text may be cut, in rising order. */
+type Breaks = (text: string, spans: readonly Span[]) => Iterable<number>;
+
+const breaksAt = (pattern: RegExp): Breaks =>
+  function* (text, spans) {
+    const isInside = insideAny(spans);
+    for (const { index } of text.matchAll(pattern)) if (!isInside(index)) yield index;
+  };
+
+const blankLines = breaksAt(/\n[^\S\n]*\n/g);
+const numberedLines = breaksAt(
   /\n(?=(?:#{1,6} )?\*{0,2}(?:step ?\d|\d{1,3}[.)]\*{0,2} |\(\d{1,3}\) ))/gi,
-  /\n/g,
-  new RegExp(
-    String.raw`(?<=[.!?]["'”’)*]{0,2})(?<!${ABBREVIATION})[^\S\n]+(?=[\p{Lu}\p{Lo}\d$\\"“¿¡*])|(?<=[。！？])(?![」』”）。！？])`,
-    'gu',
-  ),
-];
-
-/** Where code or maths starts. The inline kinds are matched whole. */
-const OPENER = new RegExp(
-  [
-    /^[ \t>]*(?:[-*+] |\d+[.)] )?(?<fence>`{3,}(?![^\n]*`)|~{3,})/,
-    /\\begin\{(?<environment>(?:equation|align|aligned|gather|multline|eqnarray|array|cases|[bpv]?matrix)\*?)\}/,
-    /(?<bracket>\$\$|\\\[|\\\()/,
-    /\\[\\$]/,
-    /`[^`\n]+`/,
-    /\$[^\s$][^$\n]*(?<!\s)\$(?![\d$])/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'gm',
 );
 
-const CLOSERS: Record<string, string> = { $$: '$$', '\\[': '\\]', '\\(': '\\)' };
+/** Between a sentence and the start of another. A list's number stays with its item. */
+const BETWEEN_SENTENCES =
+  /(?<!(?:^|[.:] )(?:Step )?\d{1,3}\.)[^\S\n]+[\p{Lu}\p{Lo}\d$\\"“¿¡*]|(?<=[。！？」』”）])\S/uy;
 
-type Span = [start: number, end: number];
+const sentences: Breaks = (text, spans) =>
+  sentenceEnds(text, spans).filter((end) => {
+    BETWEEN_SENTENCES.lastIndex = end;
+    return BETWEEN_SENTENCES.test(text);
+  });
+
+/** Coarsest first. The first kind of break that the text has is the one used. */
+const BREAKS = [blankLines, numberedLines, breaksAt(/\n/g), sentences];
+
+export interface Split {
+  steps: string[];
+  /** True when there were more steps than the limit, and neighbours were joined. */
+  joined: boolean;
+}
 
 /**
  * Splits on blank lines; failing that on numbered lines, then single lines, then sentences.
- * Stops after `limit` steps, and leaves the rest of the text in the last one.
+ * Past `limit` steps, neighbours are joined evenly, so that no text is lost.
  */
-export function splitSteps(text: string, limit = Infinity): string[] {
+export function splitSteps(text: string, limit = Infinity): Split {
   const trimmed = text.trim();
-  const spans = unbreakableSpans(trimmed);
-  for (const pattern of BREAKS) {
-    const steps = splitOutside(trimmed, pattern, spans, limit);
-    if (steps.length > 1) return steps;
+  const spans = spansIn(trimmed);
+  let all: number[] = [];
+  for (const breaks of BREAKS) {
+    all = stepStarts(trimmed, breaks(trimmed, spans));
+    if (all.length > 1) break;
   }
-  return trimmed ? [trimmed] : [];
+  const starts = runStarts(all.length, limit).map((step) => all[step]!);
+  return {
+    steps: starts.map((start, step) => trimmed.slice(start, starts[step + 1]).trim()),
+    joined: starts.length < all.length,
+  };
+}
+
+/** The first index of each run, when `count` items go into at most `limit` runs of even length. */
+export function runStarts(count: number, limit: number): number[] {
+  const runs = Math.min(count, limit);
+  return range(runs).map((run) => Math.floor((run * count) / runs));
 }
 
 /**
@@ -52,56 +69,22 @@ export function splitSteps(text: string, limit = Infinity): string[] {
  * blank line outside code and maths has been followed by more text.
  */
 export function secondStepStart(text: string): number | null {
-  // Maths that is not closed yet may still be.
-  const [first, rest] = splitOutside(text, BREAKS[0]!, unbreakableSpans(text, true), 2);
-  if (!rest) return null;
-  const start = text.indexOf(rest, text.indexOf(first!) + first!.length);
-  return text.lastIndexOf('\n', start) + 1;
+  const [, second] = stepStarts(text, blankLines(text, spansIn(text, true)));
+  return second === undefined ? null : text.lastIndexOf('\n', second) + 1;
 }
 
-function splitOutside(text: string, pattern: RegExp, spans: Span[], limit: number): string[] {
-  const steps: string[] = [];
-  let start = 0;
-  let next = 0;
-  for (const { index } of text.matchAll(pattern)) {
-    if (steps.length + 1 >= limit) break;
-    while (next < spans.length && spans[next]![1] <= index) next++;
-    if (next < spans.length && spans[next]![0] < index) continue;
-    const step = text.slice(start, index).trim();
-    if (step) steps.push(step);
-    start = index;
-  }
-  const rest = text.slice(start).trim();
-  return rest ? [...steps, rest] : steps;
-}
-
-function unbreakableSpans(text: string, unfinished = false): Span[] {
-  const spans: Span[] = [];
-  // Looking again for a closer that is known to be missing would take quadratic time.
-  const missing = new Set<string>();
-  const opener = new RegExp(OPENER);
-  for (let match; (match = opener.exec(text));) {
-    const { fence, environment, bracket } = match.groups!;
-    const closer = environment ? `\\end{${environment}}` : CLOSERS[bracket ?? ''];
-    if (fence) {
-      opener.lastIndex = fenceEnd(text, fence, opener.lastIndex);
-    } else if (closer && !missing.has(closer)) {
-      const at = text.indexOf(closer, opener.lastIndex);
-      if (at >= 0) opener.lastIndex = at + closer.length;
-      else if (unfinished) opener.lastIndex = text.length;
-      else missing.add(closer);
-    }
-    spans.push([match.index, opener.lastIndex]);
-  }
-  return spans;
-}
-
-/** As in CommonMark, a fence that is never closed runs to the end. */
-function fenceEnd(text: string, fence: string, from: number): number {
-  const closer = /^[ \t>]*(`{3,}|~{3,})[ \t]*$/gm;
-  closer.lastIndex = from;
-  for (const match of text.matchAll(closer)) {
-    if (match[1]!.startsWith(fence)) return match.index + match[0].length;
-  }
-  return text.length;
+/** The offset of each step's first character that is not white space. */
+function stepStarts(text: string, breaks: Iterable<number>): number[] {
+  const starts: number[] = [];
+  const visible = /\S/g;
+  let last = -1;
+  const startAt = (offset: number): void => {
+    if (offset <= last) return;
+    visible.lastIndex = offset;
+    last = visible.test(text) ? visible.lastIndex - 1 : Infinity;
+    if (last < Infinity) starts.push(last);
+  };
+  startAt(0);
+  for (const offset of breaks) startAt(offset);
+  return starts;
 }

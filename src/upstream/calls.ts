@@ -22,6 +22,8 @@ export class Usage {
   tokens = 0;
   /** Of those, the ones that a model wrote. */
   generated = 0;
+  /** Time spent in `Calls.within`. */
+  ms = 0;
 }
 
 /**
@@ -47,6 +49,7 @@ export class Calls {
     usage: Usage,
     work: (calls: Calls) => Promise<T>,
   ): Promise<T> {
+    const started = Date.now();
     const calls = new Calls(limits, usage);
     const cancel = () => {
       calls.#abort.abort(new UpstreamError('cancelled'));
@@ -62,6 +65,7 @@ export class Calls {
       clearTimeout(timer);
       limits.signal?.removeEventListener('abort', cancel);
       cancel();
+      usage.ms += Date.now() - started;
     }
   }
 

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { afterThinking, answerKey, findAnswer, type Reading } from '../../src/answers';
+import { answerKey, findAnswer, type Reading } from '../../src/answers';
+import { afterThinking } from '../../src/text/thinking';
 
 // Pairs of whole replies, written for this project and model-labelled.
 const cases = readFileSync(new URL('cases.jsonl', import.meta.url), 'utf8')

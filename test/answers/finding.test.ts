@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { afterThinking, findAnswer, readAnswer, statedAnswer } from '../../src/answers';
+import { findAnswer, readAnswer, statedAnswer } from '../../src/answers';
+import { afterThinking } from '../../src/text/thinking';
 
 const math = { format: 'math' } as const;
 const r = String.raw;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { answerKey, gradingKeys, matchesGold, type Reading } from '../../src/answers';
+import { answerKey, type Reading } from '../../src/answers';
+import { gradingKeys, matchesGold } from '../../src/answers/grading';
 
 /** A table has a group of answers on each line, separated by " ¦ ". */
 const table = ({ raw }: TemplateStringsArray) =>

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { afterThinking, answerKey, findAnswer, readAnswer, statedAnswer } from '../../src/answers';
 import type { Reading } from '../../src/answers';
+import { answerKey, findAnswer, readAnswer, statedAnswer } from '../../src/answers';
+import { afterThinking } from '../../src/text/thinking';
 
 fc.configureGlobal({ seed: 20261231, numRuns: 300 });
 

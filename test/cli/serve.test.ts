@@ -2,8 +2,8 @@ import { execSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
-import { Stepvote } from '../../src/client';
 import { packaged } from '../../src/cli/paths';
+import { Stepvote } from '../../src/client';
 import { isListening, workspace } from '../support/cli';
 import { fakeUpstream, healthyTriton } from '../support/upstream';
 

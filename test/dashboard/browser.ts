@@ -1,7 +1,7 @@
 /** Chromium, pointed at a Worker. A page that throws or breaks its policy fails its test. */
+import axe from 'axe-core';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import axe from 'axe-core';
 import { chromium, type BrowserContextOptions, type Locator, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { ADMIN_KEY } from '../support/worker';

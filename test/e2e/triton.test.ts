@@ -94,6 +94,17 @@ describe.runIf(process.platform === 'linux')('through Triton', () => {
     });
   });
 
+  test('one candidate past the cap ranks last, and the others are scored', async () => {
+    const runaway = `${'word '.repeat(6000)}\n\nThe answer is 32.`;
+    const { body } = await worker.rerank({
+      ...example,
+      candidates: [runaway, ...example.candidates],
+    });
+    expect(body).toMatchObject({ degraded: null, usage: { scored_candidates: 3 } });
+    expect(body.results.at(-1)).toMatchObject({ index: 0, answer: null, score: null });
+    expect(body.warnings.map(({ code }) => code)).toContain('too_long');
+  });
+
   test('a wrong secret gets no scores', async () => {
     expect(
       (await worker.rerank({ ...example, scorer: 'stranger' })).body.degraded.message,

@@ -30,9 +30,9 @@ test('arms fill by weight, independently between experiments', async () => {
 test('later winners lie over earlier ones, and a b does not outlive its scorer', async () => {
   const won = (ended_at, strategy) =>
     experiment('x', { status: 'ended', ended_at, winner: 'w', arms: [{ name: 'w', strategy }] });
-  const { defaults } = await assignIn([
+  const { inherited } = await assignIn([
     won(2, { scorer: 'new', reducer: 'last' }),
     won(1, { aggregator: 'logit', b: 0.2, reducer: 'mean' }),
   ]);
-  expect(defaults).toEqual({ scorer: 'new', aggregator: 'logit', reducer: 'last' });
+  expect(inherited).toEqual({ scorer: 'new', aggregator: 'logit', reducer: 'last' });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { judge } from '../../src/experiments/verdict';
+import { compareArms } from '../../src/experiments/verdict';
 import { range } from '../../src/lib/numbers';
 import { simulate } from '../support/simulation';
 
@@ -19,7 +19,7 @@ const arm = (n, rate) => ({
   diverged: { n: 0, sum: 0, squares: 0 },
 });
 const verdictOf = (weights, evidence) =>
-  judge(
+  compareArms(
     { metric: 'reward', arms: weights.map((weight, index) => ({ name: 'abc'[index], weight })) },
     evidence,
   );

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { auc, bootstrapGain, mcNemar } from '../../src/lib/statistics';
 import { seeded } from '../../src/lib/random';
+import { auc, bootstrapGain, mcNemar } from '../../src/lib/statistics';
 
 test("McNemar's test is the exact two-sided binomial one", () => {
   expect(mcNemar({ n: 100, wins: 9, losses: 1 })).toBeCloseTo(22 / 1024, 12);

@@ -1,10 +1,10 @@
 /** The packed package, installed outside the checkout. */
+import { build } from 'esbuild';
+import { Miniflare } from 'miniflare';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
-import { build } from 'esbuild';
-import { Miniflare } from 'miniflare';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { packaged } from '../../src/cli/paths';
 import { workspace } from '../support/cli';
@@ -78,6 +78,31 @@ test('npx stepvote serve answers the typed client, which compiles under Node res
     process.kill(-server.pid, 'SIGINT');
     await once(server, 'exit');
   }
+});
+
+test("the three SDKs' own types fit the client's, and a typo in our fields does not", async () => {
+  const sdk = (path) => JSON.stringify(packaged('node_modules', path));
+  home.write(
+    'sdks.ts',
+    `import type Anthropic from ${sdk('@anthropic-ai/sdk/index.mjs')};
+     import type { Candidate, Content, GenerateContentResponse } from ${sdk('@google/genai/dist/genai.js')};
+     import type OpenAI from ${sdk('openai/index.mjs')};
+     import type { RerankRequest } from 'stepvote/client';
+     declare function held<T>(): T[];
+     export const requests: RerankRequest[] = [
+       { messages: held<OpenAI.ChatCompletionMessageParam>(), candidates: held<OpenAI.ChatCompletion.Choice>() },
+       { messages: held<OpenAI.Responses.ResponseInputItem>(), candidates: held<OpenAI.Responses.Response>() },
+       { messages: held<Anthropic.MessageParam>(), candidates: held<Anthropic.Message>() },
+       { messages: held<Content>(), candidates: held<Candidate>() },
+       { candidates: held<GenerateContentResponse>() },
+       { candidates: held<OpenAI.ChatCompletion.Choice>().map((choice) => ({ ...choice, model: 'm', score: 1 })) },
+       // @ts-expect-error There is no such field.
+       { candidates: [{ text: 'A.', scor: 1 }] },
+     ];`,
+  );
+  const flags = '--strict --skipLibCheck --noEmit --module nodenext --target es2022'.split(' ');
+  const checking = run(packaged('node_modules/.bin/tsc'), 'sdks.ts', ...flags);
+  expect(await checking.catch(({ stdout }) => stdout)).toBe('');
 });
 
 test("the app can be mounted in another Worker, and leaves that Worker's routes alone", async () => {

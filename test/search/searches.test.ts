@@ -1,10 +1,12 @@
 import fc from 'fast-check';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
-import { createGenerator } from '../../src/llm/generator';
 import { range } from '../../src/lib/numbers';
+import { createGenerator } from '../../src/llm/generator';
+import { readPrompt } from '../../src/ranking/pool';
 import { toReply } from '../../src/ranking/reply';
 import { SEARCH_NAMES } from '../../src/search';
 import { generate } from '../../src/search/generate';
+import { planSearch } from '../../src/search/plan';
 import { SearchOptions } from '../../src/search/request';
 import { votesToSettle } from '../../src/search/sample';
 import { choice, completion, LINE, nowStep } from '../support/chat';
@@ -21,20 +23,21 @@ const WHOLE = /^(\d+ \+ \d+ = \d+\.\n\n){5}The answer is \d+\.$/;
 
 async function search(
   options,
-  { seed = 1, scorer = { kind: 'triton' } as object, max_tokens = 500, defaults = {} } = {},
+  { seed = 1, scorer = { kind: 'triton' } as object, max_tokens = 500, inherited = {} } = {},
 ) {
   const { question, gold } = puzzle(seed);
   const messages = [{ role: 'user', content: question }];
   const task = {
     generator: createGenerator('llm', { url: llm.url, model: 'm', continues: true }),
-    chat: { messages, max_tokens, seed: seed * 10_000 },
-    question: { messages },
-    options: SearchOptions.parse(options),
+    chat: { messages, seed: seed * 10_000 },
+    prompt: readPrompt({ messages }),
   };
-  const result = await generate(task, {
+  const plan = planSearch({
+    asked: { ...SearchOptions.parse(options), max_completion_tokens: max_tokens },
     scorers: scorersFrom({ gpu: { url: gpu.url, ...scorer } }),
-    defaults,
+    inherited,
   });
+  const result = await generate(task, plan);
   return {
     ...result,
     reply: toReply('', result.decision),
@@ -168,7 +171,7 @@ test.each(['refuses', 'restarts'] as const)(
       path: 'stepvote.search',
     });
     // Unless it was an experiment that asked.
-    expect(await search({}, { defaults: { search: 'beam' } })).toMatchObject({
+    expect(await search({}, { inherited: { search: 'beam' } })).toMatchObject({
       search: 'sample',
       answer: expect.stringMatching(WHOLE),
     });
@@ -198,4 +201,26 @@ test('when the scorer dies in a step search, sampled answers are served and labe
   expect((await search({ search: 'beam', on_scorer_error: 'fail' })).decision.error.code).toBe(
     'scorer_failed',
   );
+});
+
+test.each(SEARCH_NAMES)("%s keeps within the scorer's own max_calls", async (name) => {
+  gpu.handler = () => completion(choice(`Fine.\n${LINE} Yes`));
+  const { decision, stoppedBy, reply } = await search(
+    { search: name },
+    { scorer: { kind: 'generative', model: 'm', samples: 1, max_calls: 5 } },
+  );
+  expect([reply.usage.scorer_calls, decision.error]).toEqual([5, undefined]);
+  expect(name === 'sample' ? reply.degraded.code : stoppedBy).toBe(
+    name === 'sample' ? 'scorer_failed' : 'calls',
+  );
+});
+
+test('a sampled answer that was filtered does not vote', async () => {
+  llm.handler = () => ({
+    choices: [
+      choice('The answer is 14', undefined, 'content_filter'),
+      choice('The answer is 144.'),
+    ],
+  });
+  expect((await search({ n: 2 })).reply.groups).toMatchObject([{ answer: '144' }]);
 });

@@ -1,27 +1,31 @@
+import { validate } from '../../src/lib/validation';
+import { planRanking } from '../../src/ranking/plan';
+import { readPool } from '../../src/ranking/pool';
 import { toReply } from '../../src/ranking/reply';
 import { RerankRequest } from '../../src/ranking/request';
 import { rerank } from '../../src/ranking/rerank';
 import { createScorers, ScorersConfig } from '../../src/scorers';
 import { guard } from '../../src/scorers/guard';
 import type { Job, Scorer } from '../../src/scorers/scorer';
-import { validate } from '../../src/lib/validation';
 import { markedScore } from './upstream';
 
 /** Scores each step by its mark, gives up chains that cannot win, and remembers what it was asked. */
 export function markScorer(settings: Partial<Scorer> = {}) {
   const jobs: Job[] = [];
   const kind = guard({
-    calls: () => 1,
     ready: async () => undefined,
-    async score(job) {
-      jobs.push(job);
-      const chains = job.chains.map((steps) => {
-        const scores = steps.map(markedScore);
-        const stop = scores.findIndex((_, step) => job.cannotWin?.(scores.slice(0, step + 1)));
-        return { scores: stop < 0 ? scores : scores.slice(0, stop + 1) };
-      });
-      return { chains, droppedTurns: 0 };
-    },
+    prepare: (job) => ({
+      calls: 1,
+      async run() {
+        jobs.push(job);
+        const chains = job.chains.map((steps) => {
+          const scores = steps.map(markedScore);
+          const stop = scores.findIndex((_, step) => job.cannotWin?.(scores.slice(0, step + 1)));
+          return { scores: stop < 0 ? scores : scores.slice(0, stop + 1) };
+        });
+        return { chains, droppedTurns: 0 };
+      },
+    }),
   });
   return {
     ...kind,
@@ -38,9 +42,13 @@ export const scorersFrom = (config: unknown) => createScorers(validate(ScorersCo
 
 export async function rank(body: object, scorers: Scorer[] = [markScorer()]) {
   const request = validate(RerankRequest, 'messages' in body ? body : { question: 'Q?', ...body });
-  const decision = await rerank(request, { scorers });
+  const pool = readPool(request);
+  const decision = await rerank(
+    pool,
+    planRanking({ asked: request, scorers, supplied: pool.supplied }),
+  );
   if (decision.error) throw decision.error;
-  return toReply('id', decision);
+  return toReply('id', decision, request.top_n);
 }
 
 /** A candidate with the given answer, whose first steps score as given. Its last scores 1. */

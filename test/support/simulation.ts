@@ -1,5 +1,5 @@
 /** Simulated experiments, with a reader who looks all the time and stops at the first winner. */
-import { judge } from '../../src/experiments/verdict';
+import { compareArms } from '../../src/experiments/verdict';
 import { seeded } from '../../src/lib/random';
 
 const EXPERIMENT = {
@@ -35,7 +35,7 @@ export function simulate(seed: number, gain: number, requests: number, lookEvery
     const reward = Number(random() < user.rate);
     count(reward, user.all, arms[user.arm].all);
     if (random() < 0.2) count(reward, user.diverged, arms[user.arm].diverged);
-    const winner = request % lookEvery === 0 && judge(EXPERIMENT, arms).winner;
+    const winner = request % lookEvery === 0 && compareArms(EXPERIMENT, arms).winner;
     if (winner) return { winner, users: users.length };
   }
   return { winner: null, users: users.length };

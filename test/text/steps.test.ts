@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitSteps } from '../../src/text/steps';
+import { splitSteps as split } from '../../src/text/steps';
+
+const splitSteps = (text, limit?) => split(text, limit).steps;
 
 test.each([
   [
@@ -93,4 +95,9 @@ test('no text is lost or reordered, and no step is blank', () => {
     }),
     { seed: 1, numRuns: 2000 },
   );
+});
+
+test('past the limit, neighbours are joined evenly and keep the text between them', () => {
+  expect(split('a\n b\nc\nd\ne\nf', 3)).toEqual({ steps: ['a\n b', 'c\nd', 'e\nf'], joined: true });
+  expect(split('a\nb\nc', 3).joined).toBe(false);
 });

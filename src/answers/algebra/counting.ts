@@ -1,6 +1,6 @@
 import * as Q from './rational';
-import * as V from './value';
 import type { Value } from './value';
+import * as V from './value';
 
 function asCount(x: Value): bigint | null {
   const number = V.asRational(x);

@@ -3,8 +3,8 @@ import { NoExactValue } from './budget';
 import { binomial, factorial } from './counting';
 import { imaginaryUnit, naturalLog, power } from './powers';
 import * as Q from './rational';
-import * as V from './value';
 import type { Value } from './value';
+import * as V from './value';
 
 /** The parser leaves null where an argument is missing. */
 type Tree = MathJsonExpression | null;

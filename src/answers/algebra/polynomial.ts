@@ -1,6 +1,6 @@
 import { spend } from './budget';
-import * as Q from './rational';
 import type { Rational } from './rational';
+import * as Q from './rational';
 
 /**
  * A name and its exponent. The name is a variable, anything opaque such as `Sin(x)`, or a number

@@ -1,10 +1,10 @@
 import { NoExactValue } from './budget';
-import * as P from './polynomial';
 import type { Factor, Term } from './polynomial';
-import * as Q from './rational';
+import * as P from './polynomial';
 import type { Rational } from './rational';
-import * as V from './value';
+import * as Q from './rational';
 import type { Value } from './value';
+import * as V from './value';
 
 export const imaginaryUnit = (): Value => V.fromFactors([['-1', Q.rational(1n, 2n)]]);
 

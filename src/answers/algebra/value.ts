@@ -1,8 +1,8 @@
 import { NoExactValue } from './budget';
-import * as P from './polynomial';
 import type { Factor, Polynomial, Term } from './polynomial';
-import * as Q from './rational';
+import * as P from './polynomial';
 import type { Rational } from './rational';
+import * as Q from './rational';
 
 /**
  * The exact value of an expression: a quotient of polynomials in a standard form. Equal forms are

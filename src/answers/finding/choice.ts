@@ -1,9 +1,9 @@
+import { sentencesOf } from '../../text/sentences';
 import { lastSentence } from './conclusion';
 import { DENIAL, LABELLED_LINE, leadingLetter, lettersNamed } from './letters';
-import { isOffered, optionQuotedIn, optionWithText, optionWithValue } from './options';
 import type { Options } from './options';
+import { isOffered, optionQuotedIn, optionWithText, optionWithValue } from './options';
 import { leadingPhrase } from './phrase';
-import { sentencesOf } from '../../text/sentences';
 import { REACH, statementsIn } from './statements';
 
 /** The letter of a bare answer: a letter in any usual dress, or an option's text or value. */

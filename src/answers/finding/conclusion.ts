@@ -1,8 +1,9 @@
-import { scaleOf, unitSymbol } from '../keys/units';
 import { stripMarkup } from '../../text/markup';
 import { anyOf } from '../../text/rewrite';
+import { sentencesOf } from '../../text/sentences';
+import { proseOf } from '../../text/spans';
+import { scaleOf, unitSymbol } from '../keys/units';
 import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
-import { proseOf, sentencesOf } from '../../text/sentences';
 
 /** How much of a reply's end is read for its conclusion. */
 const TAIL = 700;

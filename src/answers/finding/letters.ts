@@ -1,6 +1,6 @@
-import { plainText } from '../keys/text';
 import { stripMarkup } from '../../text/markup';
 import { anyOf } from '../../text/rewrite';
+import { plainText } from '../keys/text';
 
 const OPTION = anyOf(
   '[Oo]ption [Cc]hoice [Ll]etter [Aa]nswer [Oo]pción [Oo]pção [Aa]lternativa [Вв]ариант 选项',

@@ -1,6 +1,6 @@
+import { stripMarkup } from '../../text/markup';
 import { mathKey } from '../keys/math';
 import { plainText, textKey } from '../keys/text';
-import { stripMarkup } from '../../text/markup';
 import { DENIAL } from './letters';
 import { isValue } from './phrase';
 

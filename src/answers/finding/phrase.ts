@@ -1,8 +1,9 @@
 import { isBalanced } from '../../text/brackets';
 import { stripMarkup } from '../../text/markup';
 import { anyOf } from '../../text/rewrite';
+import { wordCount } from '../../text/sentences';
+import { proseOf } from '../../text/spans';
 import { FENCE } from './code';
-import { proseOf, wordCount } from '../../text/sentences';
 
 const MAX_WORDS = 6;
 const MAX_WORDS_BEFORE_REMARK = 3;

@@ -1,6 +1,6 @@
+import { sentencesOf, wordCount } from '../../text/sentences';
 import { resultOf } from './conclusion';
 import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
-import { sentencesOf, wordCount } from '../../text/sentences';
 import { REACH, statementsIn, type Statement } from './statements';
 
 /** A box or tag may hold more words than running text, but not an essay. */

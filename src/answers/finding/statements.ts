@@ -1,7 +1,7 @@
 import { stripMarkup } from '../../text/markup';
+import { proseOf } from '../../text/spans';
 import { lastBoxed } from './boxes';
 import { markersIn } from './markers';
-import { proseOf } from '../../text/sentences';
 
 /** Text that a reply puts forward as its answer. */
 export interface Statement {

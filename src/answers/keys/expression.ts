@@ -1,9 +1,9 @@
+import { closerOf } from '../../text/brackets';
+import { rewrite, type Rule } from '../../text/rewrite';
 import { NoExactValue } from '../algebra/budget';
 import { evaluate } from '../algebra/evaluate';
 import { fromDecimal } from '../algebra/rational';
 import { constant, type Value } from '../algebra/value';
-import { closerOf } from '../../text/brackets';
-import { rewrite, type Rule } from '../../text/rewrite';
 import { FUNCTIONS, parseExpression } from './parser';
 
 /** Plain-text maths as LaTeX. */

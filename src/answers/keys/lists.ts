@@ -1,5 +1,5 @@
 import { splitOutside } from '../../text/brackets';
-import { bothSigns } from './objects';
+import { bothSigns, enclosedConditions } from './objects';
 import { readEntry, type Entry } from './relations';
 import { setKey, tupleKey } from './shapes';
 import { isWrittenKey, writtenKey } from './text';
@@ -7,7 +7,7 @@ import { isWrittenKey, writtenKey } from './text';
 /** The key of entries joined by commas, "and" or "or". Their order counts unless it clearly cannot. */
 export function listKey(text: string): string {
   const { parts, separators } = splitOutside(text, /,? (?:and|or) |[,;]/g);
-  const entries = parts.flatMap(bothSigns).map(readEntry);
+  const entries = parts.flatMap(bothSigns).map(entryOf);
   if (entries.length === 1) return entries[0]!.key;
 
   const joiners = separators.map((separator) => separator.replace(/^, /, ''));
@@ -16,6 +16,14 @@ export function listKey(text: string): string {
     assignmentKey(entries, joiners) ??
     `list[${joiners.join(' ')}]${tupleKey(entries.map(labelledKey))}`
   );
+}
+
+/** The name before a set, as in `S = {x | x > 1}`. */
+const SET_NAME = /^\p{L} ?[=∈] ?(?=\\?\{)/u;
+
+function entryOf(text: string): Entry {
+  const conditions = enclosedConditions(text.replace(SET_NAME, ''));
+  return conditions ? { key: listKey(conditions) } : readEntry(text);
 }
 
 const labelledKey = ({ label, key }: Entry): string =>

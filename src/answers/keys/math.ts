@@ -1,7 +1,7 @@
-import { resetBudget } from '../algebra/budget';
-import { fromDecimal, show } from '../algebra/rational';
 import { nestingOf } from '../../text/brackets';
 import { stripMarkup } from '../../text/markup';
+import { resetBudget } from '../algebra/budget';
+import { fromDecimal, show } from '../algebra/rational';
 import { listKey } from './lists';
 import { repairEscapes, standardNotation } from './notation';
 import { plainText } from './text';

@@ -1,8 +1,7 @@
+import { INSIDE, outline, splitOutside } from '../../text/brackets';
 import { attempt } from '../algebra/budget';
 import { divide, show } from '../algebra/value';
-import { INSIDE, outline, splitOutside } from '../../text/brackets';
 import { REAL_LINE, withoutPoints } from './intervals';
-import { listKey } from './lists';
 import { quantityValue } from './quantity';
 import { setKey, tupleKey } from './shapes';
 import { writtenKey } from './text';
@@ -22,8 +21,6 @@ const SET = new RegExp(String.raw`^\\?\{${INSIDE}+\}$`, 'u');
 export function objectKey(text: string): string {
   const named = NAMED.find(([pattern]) => pattern.test(text));
   if (named) return named[1];
-  const conditions = SET.test(outline(text)) && SET_BUILDER.exec(text)?.[2];
-  if (conditions) return listKey(conditions.trim());
   const members = setMembers(text) ?? unionMembers(text);
   if (members) return setKey(members);
   return (
@@ -33,6 +30,15 @@ export function objectKey(text: string): string {
     quantityKey(text) ??
     writtenKey(text)
   );
+}
+
+/** The conditions that `{x | x > 1}` or `(x = 1, y = 2)` encloses. Null for anything else. */
+export function enclosedConditions(text: string): string | null {
+  const shape = outline(text);
+  if (SET.test(shape)) return SET_BUILDER.exec(text)?.[2]?.trim() ?? null;
+  if (!SEQUENCE.test(shape) || !/^\(.*\)$/.test(text)) return null;
+  const { parts } = splitOutside(text.slice(1, -1), /,/g);
+  return parts.length > 1 && parts.every((part) => part.includes('=')) ? text.slice(1, -1) : null;
 }
 
 /** The two things that a single ± stands for. With more than one, the pairing is not known. */
@@ -50,8 +56,6 @@ function sequenceKey(text: string): string | null {
   if (!SEQUENCE.test(outline(text))) return null;
   const { parts } = splitOutside(text.slice(1, -1), /,/g);
   if (parts.length === 1 && text.startsWith('(')) return null;
-  if (/^\(.*\)$/.test(text) && parts.every((part) => part.includes('=')))
-    return listKey(text.slice(1, -1));
   return `${text.charAt(0)}${parts.map(objectKey).join(',')}${text.slice(-1)}`;
 }
 

@@ -8,8 +8,8 @@ import {
   type LatexDictionaryEntry,
   type MathJsonExpression,
 } from '@cortex-js/compute-engine/latex-syntax';
-import { NoExactValue, spend } from '../algebra/budget';
 import { anyOf } from '../../text/rewrite';
+import { NoExactValue, spend } from '../algebra/budget';
 
 export const FUNCTIONS = anyOf('ln lg log exp (?:arc)?(?:sin|cos|tan|cot|sec|csc)h?');
 const GREEK = anyOf(`[aA]lpha [bB]eta [gG]amma [dD]elta epsilon z?eta [tT]heta kappa [lL]ambda [mn]u

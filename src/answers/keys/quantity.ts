@@ -1,10 +1,10 @@
+import { outline } from '../../text/brackets';
+import { anyOf, rewrite, type Rule } from '../../text/rewrite';
 import { attempt, NoExactValue } from '../algebra/budget';
 import { power } from '../algebra/powers';
 import { fromDecimal } from '../algebra/rational';
-import * as V from '../algebra/value';
 import type { Value } from '../algebra/value';
-import { outline } from '../../text/brackets';
-import { anyOf, rewrite, type Rule } from '../../text/rewrite';
+import * as V from '../algebra/value';
 import { expressionValue } from './expression';
 import { scaleOf, unitSymbol } from './units';
 

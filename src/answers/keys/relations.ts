@@ -1,9 +1,9 @@
+import { splitOutside } from '../../text/brackets';
 import { attempt } from '../algebra/budget';
 import { namesIn } from '../algebra/polynomial';
 import * as Q from '../algebra/rational';
-import * as V from '../algebra/value';
 import type { Value } from '../algebra/value';
-import { splitOutside } from '../../text/brackets';
+import * as V from '../algebra/value';
 import { REAL_LINE, withoutPoints } from './intervals';
 import { objectKey } from './objects';
 import { quantityValue } from './quantity';

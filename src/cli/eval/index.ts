@@ -1,6 +1,6 @@
+import { Command, Option } from '@commander-js/extra-typings';
 import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { Command, Option } from '@commander-js/extra-typings';
 import type { Stepvote } from '../../client';
 import { chartOf } from '../../evaluation/chart';
 import { SEARCH_NAMES } from '../../search';

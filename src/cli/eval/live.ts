@@ -18,7 +18,7 @@ export function liveScorer(
   const { scorer } = options;
   return (name, request) => {
     const candidates = request.candidates.map((candidate) =>
-      typeof candidate === 'string'
+      typeof candidate === 'string' || candidate === null
         ? candidate
         : { ...candidate, score: undefined, step_scores: undefined },
     );

@@ -1,4 +1,5 @@
 /** One function for each thing that `stepvote eval` measures. */
+import { gradedPoolOf } from '../../evaluation/grading';
 import { reportOnPools, type PoolReport } from '../../evaluation/pools';
 import { corrupt, reportOnProbes, type ProbeReport } from '../../evaluation/probe';
 import { requestOf } from '../../evaluation/records';
@@ -51,12 +52,7 @@ export async function measurePools(run: Run): Promise<Report> {
     const scores = run.score ? await run.score(name, requestOf(record)) : recorded;
     return {
       domain: record.domain ?? null,
-      pool: pool.candidates.map(({ group, complete }, index) => ({
-        group,
-        complete,
-        scores: scores?.[index] ?? [],
-        right: right[index]!,
-      })),
+      pool: gradedPoolOf(pool, right, scores),
       disagreements: (record.correct ?? []).flatMap((correct, candidate) =>
         correct === right[candidate]
           ? []

@@ -1,13 +1,13 @@
 /** `stepvote eval --search`: accuracy against tokens spent, on questions with gold answers. */
-import { gradingKeys, matchesGold, type Reading } from '../../answers';
-import type { ChatCompletion } from '../../server/routes/chat-schema';
+import type { Reading } from '../../answers';
+import { gradingKeys, matchesGold, readGold } from '../../answers/grading';
 import type { Stepvote } from '../../client';
-import { StepvoteError } from '../../lib/errors';
-import { readGold } from '../../evaluation/grading';
 import { chatOf, readRecord } from '../../evaluation/records';
-import { shareTrue } from '../../lib/statistics';
+import { StepvoteError } from '../../lib/errors';
 import { mean } from '../../lib/numbers';
+import { shareTrue } from '../../lib/statistics';
 import type { SearchName } from '../../search';
+import type { ChatCompletion } from '../../server/routes/chat/schema';
 import { Failure } from '../failure';
 import type { Journal } from '../journal';
 import { mapWithProgress } from '../progress';

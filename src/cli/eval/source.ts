@@ -1,7 +1,7 @@
 /** The rows of an evaluation file, checked, filtered and ready to use. */
-import { StepvoteError } from '../../lib/errors';
 import { gradeByGold, isCloseVote } from '../../evaluation/grading';
 import { readRecord, requestOf, type PoolRecord, type StepRecord } from '../../evaluation/records';
+import { StepvoteError } from '../../lib/errors';
 import { readPool, type Pool } from '../../ranking/pool';
 
 import { say } from '../failure';

@@ -1,13 +1,13 @@
+import { Argument, Command } from '@commander-js/extra-typings';
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { Argument, Command } from '@commander-js/extra-typings';
 import { gradeByGold } from '../../evaluation/grading';
 import { readRecord, requestOf } from '../../evaluation/records';
 import { analyseSteps, dpoRows, sftRows } from '../../labelling/analyses';
 import { labelSteps } from '../../labelling/solutions';
+import { validate } from '../../lib/validation';
 import { readPool } from '../../ranking/pool';
 import { DEFAULT_TEMPLATE, Template } from '../../scorers/generative/prompt';
-import { validate } from '../../lib/validation';
 import { Failure } from '../failure';
 import { Journal } from '../journal';
 import { concurrencyOption, jsonOption, limitOption, numberIn } from '../options';

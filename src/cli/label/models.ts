@@ -1,11 +1,11 @@
 /** The judge and the generator, from GENERATORS, with every reply kept in a journal. */
 import pLimit from 'p-limit';
 import type { Labeller, Reply } from '../../labelling/labeller';
+import { validate } from '../../lib/validation';
 import { Chat, type ChatRequest } from '../../llm/chat';
+import { Settings } from '../../server/config/variables';
 import { Calls, Usage } from '../../upstream/calls';
 import { UpstreamError } from '../../upstream/error';
-import { validate } from '../../lib/validation';
-import { Settings } from '../../server/config/variables';
 import { Failure } from '../failure';
 import type { Journal } from '../journal';
 import { readVariables } from '../local/secrets';

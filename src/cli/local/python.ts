@@ -1,10 +1,10 @@
 /** The Python environment that the GPU back end runs in. */
+import envPaths from 'env-paths';
 import { spawn, spawnSync, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import envPaths from 'env-paths';
 import { Failure, say } from '../failure';
 import { packaged } from '../paths';
 

@@ -2,9 +2,9 @@
  * SQL on the local D1, through a second Worker that has the same binding. Miniflare's own proxy
  * makes synchronous calls, which now and then fail on a busy machine.
  */
+import type { Miniflare } from 'miniflare';
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import type { Miniflare } from 'miniflare';
 import { packaged } from '../paths';
 
 export type Statement = [sql: string, ...values: unknown[]];

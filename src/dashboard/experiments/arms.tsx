@@ -1,5 +1,5 @@
-import type { Results } from '../../server/routes/results';
 import { sum } from '../../lib/numbers';
+import type { Results } from '../../server/routes/results';
 import { compact, count, decimal, duration, percent } from '../format';
 import { Strategy } from '../ranking/strategy';
 import { differenceColumns } from '../ui/interval';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { Results } from '../../server/routes/results';
 import type { ExperimentChange } from '../../experiments/definition';
+import type { Results } from '../../server/routes/results';
 import { useAction } from '../api';
 import { Failure } from '../ui/states';
 import { EndDialog } from './end-dialog';

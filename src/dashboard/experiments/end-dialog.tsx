@@ -1,6 +1,6 @@
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Results } from '../../server/routes/results';
 import type { ExperimentChange } from '../../experiments/definition';
+import type { Results } from '../../server/routes/results';
 import { Form, Select } from '../ui/fields';
 import { Note } from '../ui/note';
 

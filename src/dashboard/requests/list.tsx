@@ -1,5 +1,5 @@
-import type { Outcome } from '../../server/routes/requests';
 import { useState } from 'preact/hooks';
+import type { Outcome } from '../../server/routes/requests';
 import { useQuery } from '../api';
 import { count, duration, NONE, time } from '../format';
 import { Form, Input } from '../ui/fields';

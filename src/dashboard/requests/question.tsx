@@ -1,4 +1,4 @@
-import type { Message } from '../../ranking/request';
+import { turnsOf } from '../../conversations/turns';
 import type { StoredText } from '../../server/store/schema';
 import { RichText } from '../text/rich-text';
 
@@ -6,10 +6,12 @@ export function Question({ question, messages, options }: StoredText) {
   return (
     <div class="card stack tight question">
       {question && <RichText>{question}</RichText>}
-      {messages?.map((message) => (
+      {turnsOf(messages ?? []).map(({ speaker, text, unreadable }) => (
         <div>
-          <small>{message.role}</small>
-          <RichText>{textOf(message)}</RichText>
+          <small>{speaker.toLowerCase()}</small>
+          <RichText>
+            {[text, ...unreadable.map(({ what }) => `[${what}]`)].join(' ').trim()}
+          </RichText>
         </div>
       ))}
       {options && options.length > 0 && (
@@ -23,8 +25,4 @@ export function Question({ question, messages, options }: StoredText) {
       )}
     </div>
   );
-}
-
-function textOf({ content }: Message): string {
-  return typeof content === 'string' ? content : content.map(({ text }) => text).join('\n');
 }

@@ -1,5 +1,5 @@
-import type { Summary } from '../../server/routes/summary';
 import { range } from '../../lib/numbers';
+import type { Summary } from '../../server/routes/summary';
 import { compact, duration, percent } from '../format';
 import { Chart } from './chart';
 

@@ -1,16 +1,16 @@
 /** R-PRM (arXiv 2503.21295): a step's score is the mean probability of Yes over sampled analyses. */
 import * as z from 'zod';
+import { mean } from '../../lib/numbers';
 import { Chat, ChatConfig, type ChatRequest } from '../../llm/chat';
 import { asPlainText, estimateTokens } from '../../llm/tokens';
 import type { Choice } from '../../llm/wire';
-import { mean } from '../../lib/numbers';
 import type { Calls } from '../../upstream/calls';
 import { UpstreamError } from '../../upstream/error';
 import type { WorkersAi } from '../../upstream/workers-ai';
+import { fromPassages, type Passage, type StepScore } from '../passages';
+import type { ScorerKind } from '../scorer';
 import { DEFAULT_TEMPLATE, promptFor, Template, VERDICT_REQUEST } from './prompt';
 import { analysisIn, bareVerdict, closingVerdict, type Opinion } from './verdict';
-import { fromPassages, type Passage, type Verdict } from '../passages';
-import type { ScorerKind } from '../scorer';
 
 export const GenerativeConfig = ChatConfig.safeExtend({
   kind: z.literal('generative'),
@@ -52,7 +52,7 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
   const chat = new Chat(config, ai);
   const { samples, temperature, max_tokens } = config;
 
-  async function judge(passage: Passage, calls: Calls): Promise<Verdict> {
+  async function scorePassage(passage: Passage, calls: Calls): Promise<StepScore> {
     const messages = [{ role: 'user', content: promptFor(config.template, passage) }];
     const request = { messages, max_tokens, temperature, top_p: 0.95, logprobs: true };
 
@@ -63,7 +63,7 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
         return opinion ? [{ ...opinion, analysis: analysisIn(choice) }] : [];
       }),
     );
-    return verdictOf(sampled.flat());
+    return stepScoreOf(sampled.flat());
   }
 
   /** General models often leave the verdict line out. A second, short call saves the sample. */
@@ -99,13 +99,13 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
     passagesPerBatch: 1,
     // Planned as if `n` were ignored, so that what is accepted does not depend on the server.
     callsPerBatch: samples,
-    judge: async ([passage], calls) => [[await judge(passage!, calls)]],
+    scorePassages: async ([passage], calls) => [[await scorePassage(passage!, calls)]],
     ready: (calls) => chat.ready(calls),
   });
 }
 
 /** The mean, with the analysis that best stands for it: on its side of 0.5, and nearest to it. */
-function verdictOf(opinions: (Opinion & { analysis: string })[]): Verdict {
+function stepScoreOf(opinions: (Opinion & { analysis: string })[]): StepScore {
   if (opinions.length === 0) throw new UpstreamError('bad_reply');
   const score = mean(opinions.map(({ yes }) => yes));
   const agrees = (yes: boolean) => yes === score >= 0.5;

@@ -35,11 +35,11 @@ export const Template = z
     'must hold {question}, {previous_steps} and {step}',
   );
 
-export function promptFor(template: string, { question, before, judged }: Passage): string {
+export function promptFor(template: string, { question, before, targets }: Passage): string {
   const values = {
     question: quote(question),
     previous_steps: before.map(numbered).join('\n'),
-    step: judged.map(numbered).join('\n'),
+    step: targets.map(numbered).join('\n'),
   };
   // One pass, so that a placeholder in the caller's text is not filled in as well.
   return template.replace(

@@ -1,7 +1,7 @@
 /** Reads a verdict, and the probability of Yes, out of a generative scorer's reply. */
-import { afterThinking } from '../../answers';
-import type { Choice, Token } from '../../llm/wire';
 import { sum } from '../../lib/numbers';
+import type { Choice, Token } from '../../llm/wire';
+import { afterThinking } from '../../text/thinking';
 
 export interface Opinion {
   /** The probability of Yes. Without log-probabilities, 1 or 0. */

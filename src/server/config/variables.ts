@@ -1,7 +1,7 @@
 /** The Worker's variables and secrets. The CLI checks them with the same schemas before it starts. */
 import * as z from 'zod';
+import { Label } from '../../lib/fields';
 import { GeneratorConfig } from '../../llm/generator';
-import { Label } from '../../ranking/request';
 import { ScorersConfig } from '../../scorers';
 import { Token, Url } from '../../upstream/config';
 

@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from 'hono';
-import { accessOf, servicesOf } from '../services';
 import { StepvoteError } from '../../lib/errors';
-import type { AppEnv } from '../routes/route';
+import { accessOf, servicesOf } from '../services';
+import type { AppEnv } from './context';
 
 /** The `period` of RATE_LIMITER in wrangler.toml. */
 const RATE_PERIOD_SECONDS = 10;
@@ -21,7 +21,7 @@ export function requireKey(needed: 'client' | 'admin'): MiddlewareHandler<AppEnv
     }
     if (needed === 'admin' && !caller.admin)
       throw new StepvoteError('forbidden', 'This route needs the admin key.');
-    c.var.visit.key = caller.name;
+    c.var.requestContext.key = caller.name;
 
     const allowance = await servicesOf(c.env).limiter?.limit({ key: caller.name });
     if (allowance?.success === false) {

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { StepvoteError } from '../../lib/errors';
 import { parseJson, validate } from '../../lib/validation';
-import type { Context } from '../routes/route';
+import type { Context } from './context';
 
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
 const LINGER_MS = 500;

@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from 'hono';
 import { cors } from 'hono/cors';
 import { accessOf } from '../services';
-import type { AppEnv } from '../routes/route';
+import type { AppEnv } from './context';
 
 /** Pages on other origins may call only if CORS_ORIGINS lists them. */
 export const allowOrigins: MiddlewareHandler<AppEnv> = (c, next) => {

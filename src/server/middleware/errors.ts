@@ -2,7 +2,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { STATUS, StepvoteError } from '../../lib/errors';
 import { reportFault } from '../../lib/report';
 import { discardBody } from './body';
-import type { Context } from '../routes/route';
+import type { Context } from './context';
 
 export async function errorReply(thrown: unknown, c: Context): Promise<Response> {
   await discardBody(c);
@@ -15,7 +15,7 @@ export function errorBodyOf(
   thrown: unknown,
   c: Context,
 ): { status: ContentfulStatusCode; body: object } {
-  const { id } = c.var.visit;
+  const { id } = c.var.requestContext;
   // Only a `StepvoteError` has a message that is fit to show.
   const error =
     thrown instanceof StepvoteError
@@ -23,7 +23,7 @@ export function errorBodyOf(
       : new StepvoteError('internal', 'Something went wrong on our side.');
   if (error !== thrown) reportFault('internal_error', id, thrown);
   const { code, message, path } = error;
-  c.var.note.error = code;
+  c.var.requestContext.note.error = code;
   const body = c.var.errorShape?.of(error, id) ?? {
     error: { code, message, request_id: id, path },
   };

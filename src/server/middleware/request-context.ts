@@ -1,23 +1,33 @@
 import type { MiddlewareHandler } from 'hono';
 import { v7 as uuid } from 'uuid';
 import type { ErrorShape } from '../../lib/errors';
-import type { AppEnv } from '../routes/route';
+import type { RequestContext } from '../services/context';
+import type { AppEnv } from './context';
 
 /**
  * Gives a request its id and its one line in the console. The line names the route and not the
  * URL, and holds nothing else that a caller wrote.
  */
-export function visit(route: string, errorShape?: ErrorShape): MiddlewareHandler<AppEnv> {
+export function requestContext(route: string, errorShape?: ErrorShape): MiddlewareHandler<AppEnv> {
   return async (c, next) => {
     const started = Date.now();
     const id = uuid({ msecs: started });
-    c.set('visit', { id, key: '', started });
-    c.set('note', {});
+    const context: RequestContext = {
+      id,
+      key: '',
+      started,
+      signal: c.req.raw.signal,
+      waitUntil: (work) => {
+        c.executionCtx.waitUntil(work);
+      },
+      note: {},
+    };
+    c.set('requestContext', context);
     c.set('errorShape', errorShape);
     await next();
 
     const ms = Date.now() - started;
-    const { scorer_ms } = c.var.note;
+    const { scorer_ms } = context.note;
     const { headers, status } = c.res;
     headers.set('X-Request-Id', id);
     headers.set('X-Content-Type-Options', 'nosniff');
@@ -26,7 +36,7 @@ export function visit(route: string, errorShape?: ErrorShape): MiddlewareHandler
       'Server-Timing',
       `${scorer_ms === undefined ? '' : `scorer;dur=${scorer_ms}, `}total;dur=${ms}`,
     );
-    const key = c.var.visit.key || undefined;
+    const key = context.key || undefined;
     console.log(
       JSON.stringify({
         event: 'request',
@@ -36,7 +46,7 @@ export function visit(route: string, errorShape?: ErrorShape): MiddlewareHandler
         status,
         ms,
         key,
-        ...c.var.note,
+        ...context.note,
       }),
     );
   };

@@ -1,13 +1,13 @@
 /** Cohere's rerank API as a thin adapter: the query is the question, and each document a candidate. */
+import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
-import { servicesOf } from '../services';
 import type { ErrorShape } from '../../lib/errors';
+import { listOf } from '../../lib/validation';
 import type { RerankReply } from '../../ranking/reply';
 import { MAX_CANDIDATES, RerankRequest } from '../../ranking/request';
-import { listOf } from '../../lib/validation';
-import { readBody } from '../middleware/body';
-import { decide } from '../services/reranking';
-import type { Route } from './route';
+import { CLIENT_KEY, jsonBody, replies, route } from '../middleware/route';
+import { servicesOf } from '../services';
+import { rerankAndLog } from '../services/reranking';
 
 /** Fields that only tune Cohere's own models are passed over, as clients send them unasked. */
 const CohereRequest = z
@@ -52,46 +52,52 @@ const COHERE_ERRORS: ErrorShape = {
   }),
 };
 
-export const cohereRoutes = ['1', '2'].map((version): Route => ({
-  method: 'post',
-  path: `/v${version}/rerank`,
-  key: 'client',
-  operationId: `cohereRerankV${version}`,
-  summary: `Rerank, in the shape of Cohere's API version ${version}`,
-  body: CohereRequest,
-  reply: CohereReply,
-  errorShape: COHERE_ERRORS,
-
-  async handle(c) {
-    const { model, query, documents, top_n, return_documents } = await readBody(c, CohereRequest);
-    const scorer = servicesOf(c.env).scorers.find(({ name }) => name === model)?.name;
-    const objects = documents.map((document) =>
-      typeof document === 'string' ? { text: document } : document,
-    );
-    const reply = await decide(c, {
-      question: query,
-      candidates: objects.map(({ text }) => text),
-      scorer,
-      top_n,
-    });
-    const scores = relevanceOf(reply);
-    const warnings = [
-      ...(model && !scorer ? ['The model names no scorer, so the default one was used.'] : []),
-      ...[reply.degraded ?? [], reply.warnings]
-        .flat()
-        .map(({ code, message }) => `${code}: ${message}`),
-    ];
-    return c.json({
-      id: reply.id,
-      results: reply.results.map(({ index }, rank) => ({
-        index,
-        relevance_score: scores[rank]!,
-        document: return_documents ? objects[index] : undefined,
-      })),
-      meta: { api_version: { version }, warnings },
-    } satisfies z.infer<typeof CohereReply>);
-  },
-}));
+export const cohereRoutes = ['1', '2'].map((version) =>
+  route(
+    createRoute({
+      method: 'post',
+      path: `/v${version}/rerank`,
+      operationId: `cohereRerankV${version}`,
+      summary: `Rerank, in the shape of Cohere's API version ${version}`,
+      security: CLIENT_KEY,
+      request: { body: jsonBody(CohereRequest) },
+      responses: replies(CohereReply, COHERE_ERRORS),
+    }),
+    async (c) => {
+      const { model, query, documents, top_n, return_documents } = c.req.valid('json');
+      const services = servicesOf(c.env);
+      const scorer = services.scorers.find(({ name }) => name === model)?.name;
+      const objects = documents.map((document) =>
+        typeof document === 'string' ? { text: document } : document,
+      );
+      const reply = await rerankAndLog(services, c.var.requestContext, {
+        question: query,
+        candidates: objects.map(({ text }) => text),
+        scorer,
+        top_n,
+      });
+      const scores = relevanceOf(reply);
+      const warnings = [
+        ...(model && !scorer ? ['The model names no scorer, so the default one was used.'] : []),
+        ...[reply.degraded ?? [], reply.warnings]
+          .flat()
+          .map(({ code, message }) => `${code}: ${message}`),
+      ];
+      return c.json(
+        {
+          id: reply.id,
+          results: reply.results.map(({ index }, rank) => ({
+            index,
+            relevance_score: scores[rank]!,
+            document: return_documents ? objects[index] : undefined,
+          })),
+          meta: { api_version: { version }, warnings },
+        },
+        200,
+      );
+    },
+  ),
+);
 
 /**
  * Clients sort by this, so it has to fall with rank, and a vote can put a low score above a high

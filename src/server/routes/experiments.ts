@@ -1,71 +1,50 @@
+import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
+import { Experiment, ExperimentChange, Name } from '../../experiments/definition';
+import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
-import { StepvoteError } from '../../lib/errors';
-import { Experiment, ExperimentChange, Name, type Arm } from '../../experiments/definition';
-import { findScorer } from '../../ranking/strategy';
-import type { Scorer } from '../../scorers/scorer';
-import { changeExperiment, findExperiment, readExperiments } from '../store/experiments';
-import { validate } from '../../lib/validation';
-import { readBody } from '../middleware/body';
-import type { Route } from './route';
+import { changeExperiment, findExperiment } from '../services/experiments';
+import { readExperiments } from '../store/experiments';
 
-export const Params = z.object({ name: Name });
+export const Params = z.object({ name: z.string() });
 
-export const listExperiments: Route = {
-  method: 'get',
-  path: '/experiments',
-  key: 'admin',
-  operationId: 'listExperiments',
-  summary: 'List experiments, newest first',
-  reply: z.object({ experiments: z.array(Experiment) }),
-  handle: async (c) => c.json({ experiments: (await readExperiments(servicesOf(c.env).db)).all }),
-};
+export const listExperiments = route(
+  createRoute({
+    method: 'get',
+    path: '/experiments',
+    operationId: 'listExperiments',
+    summary: 'List experiments, newest first',
+    security: ADMIN_KEY,
+    responses: replies(z.object({ experiments: z.array(Experiment) })),
+  }),
+  async (c) => c.json({ experiments: (await readExperiments(servicesOf(c.env).db)).all }, 200),
+);
 
-export const getExperiment: Route = {
-  method: 'get',
-  path: '/experiments/{name}',
-  key: 'admin',
-  operationId: 'getExperiment',
-  summary: 'Read an experiment',
-  params: Params,
-  reply: Experiment,
-  handle: async (c) => c.json(await findExperiment(servicesOf(c.env).db, c.req.param('name')!)),
-};
+export const getExperiment = route(
+  createRoute({
+    method: 'get',
+    path: '/experiments/{name}',
+    operationId: 'getExperiment',
+    summary: 'Read an experiment',
+    security: ADMIN_KEY,
+    request: { params: Params },
+    responses: replies(Experiment),
+  }),
+  async (c) => c.json(await findExperiment(servicesOf(c.env), c.req.valid('param').name), 200),
+);
 
-export const putExperiment: Route = {
-  method: 'put',
-  path: '/experiments/{name}',
-  key: 'admin',
-  operationId: 'putExperiment',
-  summary: 'Create, pause, resume or end an experiment',
-  params: Params,
-  body: ExperimentChange,
-  reply: Experiment,
-
-  async handle(c) {
-    const { db, scorers, experimentCache } = servicesOf(c.env);
-    const { name } = validate(Params, c.req.param());
-    const change = await readBody(c, ExperimentChange);
-    // An experiment whose scorer has since been removed can still be stopped.
-    if (change.status !== 'ended') checkArms(change.arms ?? [], scorers);
-    const experiment = await changeExperiment(db, name, change);
-    await experimentCache.refresh();
-    return c.json(experiment);
+export const putExperiment = route(
+  createRoute({
+    method: 'put',
+    path: '/experiments/{name}',
+    operationId: 'putExperiment',
+    summary: 'Create, pause, resume or end an experiment',
+    security: ADMIN_KEY,
+    request: { params: z.object({ name: Name }), body: jsonBody(ExperimentChange) },
+    responses: replies(Experiment),
+  }),
+  async (c) => {
+    const { name } = c.req.valid('param');
+    return c.json(await changeExperiment(servicesOf(c.env), name, c.req.valid('json')), 200);
   },
-};
-
-function checkArms(arms: Arm[], scorers: Scorer[]): void {
-  for (const [index, { strategy }] of arms.entries()) {
-    const path = `arms[${index}].strategy`;
-    const scorer = strategy.scorer
-      ? findScorer(scorers, strategy.scorer, `${path}.scorer`)
-      : scorers[0]!;
-    if (strategy.aggregator === 'logit' && (strategy.b ?? scorer.b) === undefined) {
-      throw new StepvoteError(
-        'invalid_request',
-        'logit needs a b, which /analytics/replay fits',
-        `${path}.b`,
-      );
-    }
-  }
-}
+);

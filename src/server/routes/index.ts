@@ -1,14 +1,14 @@
-import { postChatCompletions } from './chat';
+import type { Route } from '../middleware/route';
+import { postChatCompletions } from './chat/completions';
+import { getModels } from './chat/models';
 import { cohereRoutes } from './cohere';
 import { getExperiment, listExperiments, putExperiment } from './experiments';
 import { getExport } from './export';
 import { postFeedback } from './feedback';
-import { getModels } from './models';
 import { getReplay } from './replay';
 import { getRequest, getRequests } from './requests';
 import { postRerank } from './rerank';
 import { getResults } from './results';
-import type { Route } from './route';
 import { getHealth, getReady, getScorers } from './status';
 import { getStorage, postErasure } from './storage';
 import { getSummary } from './summary';

@@ -1,9 +1,9 @@
+import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
+import { ScorerReplay } from '../../experiments/replay';
+import { ADMIN_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
-import { replay, ScorerReplay } from '../../experiments/replay';
-import { replaySample } from '../store/samples';
-import { validate } from '../../lib/validation';
-import type { Route } from './route';
+import { replayLog } from '../services/replay';
 
 const Query = z.strictObject({
   scorer: z.string().optional(),
@@ -23,24 +23,15 @@ const Replay = z
 
 export type Replay = z.infer<typeof Replay>;
 
-export const getReplay: Route = {
-  method: 'get',
-  path: '/analytics/replay',
-  key: 'admin',
-  operationId: 'getReplay',
-  summary: 'Compare every aggregator and reducer on requests that have a gold answer',
-  query: Query,
-  reply: Replay,
-
-  async handle(c) {
-    const sample = await replaySample(servicesOf(c.env).db, validate(Query, c.req.query()));
-    const scorers = Array.from(
-      Map.groupBy(sample, ({ scorer }) => scorer),
-      ([scorer, questions]) => replay(scorer, questions),
-    );
-    return c.json({
-      requests: sample.length,
-      scorers: scorers.sort((a, b) => b.requests - a.requests),
-    } satisfies Replay);
-  },
-};
+export const getReplay = route(
+  createRoute({
+    method: 'get',
+    path: '/analytics/replay',
+    operationId: 'getReplay',
+    summary: 'Compare every aggregator and reducer on requests that have a gold answer',
+    security: ADMIN_KEY,
+    request: { query: Query },
+    responses: replies(Replay),
+  }),
+  async (c) => c.json(await replayLog(servicesOf(c.env), c.req.valid('query')), 200),
+);

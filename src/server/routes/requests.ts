@@ -1,14 +1,19 @@
+import { createRoute } from '@hono/zod-openapi';
 import { createSelectSchema } from 'drizzle-zod';
 import * as z from 'zod';
+import { ADMIN_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
-import { StepvoteError } from '../../lib/errors';
-import { listRequests, readRequest } from '../store/log';
+import { findRequest, listRequests } from '../services/requests';
 import { requests } from '../store/schema';
-import { validate } from '../../lib/validation';
-import type { Route } from './route';
 
 const Outcome = createSelectSchema(requests, { gold_groups: z.array(z.int()).nullable() })
-  .omit({ candidate_groups: true, candidate_scores: true, answers: true, options: true })
+  .omit({
+    candidate_groups: true,
+    candidate_scores: true,
+    candidate_models: true,
+    answers: true,
+    options: true,
+  })
   .meta({ id: 'Outcome' });
 
 export type Outcome = Awaited<ReturnType<typeof listRequests>>[number];
@@ -23,6 +28,7 @@ const LoggedRequest = z
         group: z.int().nullable(),
         complete: z.boolean(),
         score: z.number().nullable(),
+        model: z.string().optional(),
         step_scores: z.array(z.number()),
         steps: z.array(z.string()).optional().describe('Where the text was kept.'),
       }),
@@ -35,47 +41,38 @@ const LoggedRequest = z
   })
   .meta({ id: 'LoggedRequest' });
 
-export type LoggedRequest = NonNullable<Awaited<ReturnType<typeof readRequest>>>;
+export type LoggedRequest = Awaited<ReturnType<typeof findRequest>>;
 
-export const getRequest: Route = {
-  method: 'get',
-  path: '/requests/{id}',
-  key: 'admin',
-  operationId: 'getRequest',
-  summary: "Read one request's row in the log",
-  params: z.object({ id: z.string() }),
-  reply: LoggedRequest,
-
-  async handle(c) {
-    const { db, writer } = servicesOf(c.env);
-    const id = c.req.param('id')!;
-    await writer.settle((row) => row.id === id);
-    const request = await readRequest(db, id);
-    if (!request)
-      throw new StepvoteError(
-        'not_found',
-        'The log has no such request. A row is written just after its reply.',
-      );
-    return c.json(request);
-  },
-};
+export const getRequest = route(
+  createRoute({
+    method: 'get',
+    path: '/requests/{id}',
+    operationId: 'getRequest',
+    summary: "Read one request's row in the log",
+    security: ADMIN_KEY,
+    request: { params: z.object({ id: z.string() }) },
+    responses: replies(LoggedRequest),
+  }),
+  async (c) => c.json(await findRequest(servicesOf(c.env), c.req.valid('param').id), 200),
+);
 
 const Query = z.strictObject({
   before: z.string().optional().describe('Only requests older than this id.'),
   limit: z.coerce.number().int().min(1).max(200).default(50),
 });
 
-export const getRequests: Route = {
-  method: 'get',
-  path: '/requests',
-  key: 'admin',
-  operationId: 'listRequests',
-  summary: 'List the newest requests',
-  query: Query,
-  reply: z.object({ requests: z.array(Outcome) }),
-
-  async handle(c) {
-    const { limit, before } = validate(Query, c.req.query());
-    return c.json({ requests: await listRequests(servicesOf(c.env).db, limit, before) });
+export const getRequests = route(
+  createRoute({
+    method: 'get',
+    path: '/requests',
+    operationId: 'listRequests',
+    summary: 'List the newest requests',
+    security: ADMIN_KEY,
+    request: { query: Query },
+    responses: replies(z.object({ requests: z.array(Outcome) })),
+  }),
+  async (c) => {
+    const { limit, before } = c.req.valid('query');
+    return c.json({ requests: await listRequests(servicesOf(c.env), limit, before) }, 200);
   },
-};
+);

@@ -1,16 +1,20 @@
+import { createRoute } from '@hono/zod-openapi';
 import { RerankReply } from '../../ranking/reply';
 import { RerankRequest } from '../../ranking/request';
-import { readBody } from '../middleware/body';
-import { decide } from '../services/reranking';
-import type { Route } from './route';
+import { CLIENT_KEY, jsonBody, replies, route } from '../middleware/route';
+import { servicesOf } from '../services';
+import { rerankAndLog } from '../services/reranking';
 
-export const postRerank: Route = {
-  method: 'post',
-  path: '/rerank',
-  key: 'client',
-  operationId: 'rerank',
-  summary: 'Score each step of each candidate, group equal answers and choose one',
-  body: RerankRequest,
-  reply: RerankReply,
-  handle: async (c) => c.json(await decide(c, await readBody(c, RerankRequest))),
-};
+export const postRerank = route(
+  createRoute({
+    method: 'post',
+    path: '/rerank',
+    operationId: 'rerank',
+    summary: 'Score each step of each candidate, group equal answers and choose one',
+    security: CLIENT_KEY,
+    request: { body: jsonBody(RerankRequest) },
+    responses: replies(RerankReply),
+  }),
+  async (c) =>
+    c.json(await rerankAndLog(servicesOf(c.env), c.var.requestContext, c.req.valid('json')), 200),
+);

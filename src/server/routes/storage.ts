@@ -1,10 +1,10 @@
+import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
-import { servicesOf } from '../services';
 import { RerankRequest } from '../../ranking/request';
-import { hashUser } from '../services/log-entry';
-import { eraseUser, readStorage } from '../store/retention';
-import { readBody } from '../middleware/body';
-import type { Route } from './route';
+import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
+import { servicesOf } from '../services';
+import { eraseUser } from '../services/requests';
+import { readStorage } from '../store/retention';
 
 const Oldest = z.int().nullable();
 
@@ -21,43 +21,39 @@ const Storage = z
 
 export type Storage = z.infer<typeof Storage>;
 
-export const getStorage: Route = {
-  method: 'get',
-  path: '/analytics/storage',
-  key: 'admin',
-  operationId: 'getStorage',
-  summary: 'How full the log is, and how far back it goes',
-  reply: Storage,
-
-  async handle(c) {
+export const getStorage = route(
+  createRoute({
+    method: 'get',
+    path: '/analytics/storage',
+    operationId: 'getStorage',
+    summary: 'How full the log is, and how far back it goes',
+    security: ADMIN_KEY,
+    responses: replies(Storage),
+  }),
+  async (c) => {
     const { days, capacityBytes } = servicesOf(c.env).retention;
-    return c.json({
-      ...(await readStorage(c.env.DB)),
-      capacity_bytes: capacityBytes,
-      retention_days: days,
-    } satisfies Storage);
+    const usage = await readStorage(c.env.DB);
+    return c.json({ ...usage, capacity_bytes: capacityBytes, retention_days: days }, 200);
   },
-};
+);
 
 /** In the body, because URLs end up in access logs. */
 const Erasure = z.strictObject({ user: RerankRequest.shape.user.unwrap().unwrap() });
 
-export const postErasure: Route = {
-  method: 'post',
-  path: '/users/erase',
-  key: 'admin',
-  operationId: 'eraseUser',
-  summary: "Delete one user's requests, text and feedback",
-  body: Erasure,
-  reply: z.object({
-    deleted: z.int(),
-    done: z.boolean().describe('False when there is more: call again.'),
+export const postErasure = route(
+  createRoute({
+    method: 'post',
+    path: '/users/erase',
+    operationId: 'eraseUser',
+    summary: "Delete one user's requests, text and feedback",
+    security: ADMIN_KEY,
+    request: { body: jsonBody(Erasure) },
+    responses: replies(
+      z.object({
+        deleted: z.int(),
+        done: z.boolean().describe('False when there is more: call again.'),
+      }),
+    ),
   }),
-
-  async handle(c) {
-    const { hash, writer } = servicesOf(c.env);
-    const user = await hashUser(hash, (await readBody(c, Erasure)).user);
-    await writer.settle((row) => row.user === user);
-    return c.json(await eraseUser(c.env.DB, user));
-  },
-};
+  async (c) => c.json(await eraseUser(servicesOf(c.env), c.req.valid('json').user), 200),
+);

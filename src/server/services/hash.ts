@@ -17,3 +17,7 @@ export function keyedHasher(secret: string): Hash {
     return btoa(String.fromCharCode(...new Uint8Array(mac, 0, 12)));
   };
 }
+
+export function hashUser(hash: Hash, user: string): Promise<string> {
+  return hash('user', user);
+}

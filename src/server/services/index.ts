@@ -1,15 +1,15 @@
 import { drizzle } from 'drizzle-orm/d1';
 import { StepvoteError } from '../../lib/errors';
+import { validate } from '../../lib/validation';
 import { createGenerator } from '../../llm/generator';
 import { createScorers } from '../../scorers';
+import type { WorkersAi } from '../../upstream/workers-ai';
+import { Access, Settings } from '../config/variables';
 import { readExperiments } from '../store/experiments';
+import { ExperimentCache } from './experiment-cache';
 import { keyedHasher } from './hash';
 import type { LogQueue } from './log-queue';
-import { ExperimentCache } from './experiment-cache';
 import { LogWriter } from './log-writer';
-import type { WorkersAi } from '../../upstream/workers-ai';
-import { validate } from '../../lib/validation';
-import { Access, Settings } from '../config/variables';
 
 /** The bindings of wrangler.toml. Variables sit beside them, and are read through their schemas. */
 export interface Env {
@@ -28,6 +28,9 @@ export const accessOf = once((env) => {
   return { keys: [...admin, ...clients], origins: CORS_ORIGINS };
 });
 
+export type Services = ReturnType<typeof servicesOf>;
+
+/** What an isolate keeps between requests: its database, scorers, caches and log writer. */
 export const servicesOf = once((env) => {
   const settings = validate(Settings, env, 'misconfigured');
   const {
@@ -47,6 +50,7 @@ export const servicesOf = once((env) => {
   const db = drizzle(env.DB);
   return {
     db,
+    queue: env.LOG_QUEUE,
     writer: new LogWriter(db, env.LOG_QUEUE),
     experimentCache: new ExperimentCache(async () => (await readExperiments(db)).all),
     retention: { days: RETENTION_DAYS, capacityBytes: LOG_CAPACITY_MB * 1e6 },

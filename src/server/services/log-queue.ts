@@ -4,11 +4,12 @@ import { v7 as uuid } from 'uuid';
 import { StepvoteError } from '../../lib/errors';
 import { range } from '../../lib/numbers';
 import { reportFault } from '../../lib/report';
-import type { Entry } from './log-entry';
-import { recordFeedback, type Feedback } from '../store/feedback';
-import type { Hash } from './hash';
+import type { Entry } from '../store/entry';
+import type { Feedback } from '../store/feedback';
 import { writeEntries, type Database } from '../store/log';
 import { parts } from '../store/schema';
+import { recordFeedback } from './grading';
+import type { Hash } from './hash';
 
 /** A message holds 128 KB. */
 const PART_CHARS = 120_000;

@@ -1,7 +1,7 @@
 /** Gets each entry into D1, or failing that into the queue. */
 import { reportFault } from '../../lib/report';
 import { withinMs } from '../../lib/time';
-import type { Entry } from './log-entry';
+import type { Entry } from '../store/entry';
 import { writeEntries, type Database } from '../store/log';
 import { enqueue, type LogQueue } from './log-queue';
 
@@ -35,7 +35,7 @@ export class LogWriter {
   }
 
   /** Writes now the matching entries that this isolate still holds, so that they can be read. */
-  async settle(matches: (row: Entry['row']) => boolean): Promise<void> {
+  async flush(matches: (row: Entry['row']) => boolean): Promise<void> {
     for (const entry of [...this.#unwritten.values()].filter(({ row }) => matches(row))) {
       await writeEntries(this.db, [entry]);
       this.#unwritten.delete(entry.row.id);

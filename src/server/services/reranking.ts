@@ -1,81 +1,75 @@
-/** What every route that ranks has in common: the experiment before, and the log after. */
-import { servicesOf } from '.';
-import { assign, type Assignment } from '../../experiments/assignment';
+/** A request's way through the stages, with its experiment before and the log after. */
+import type { Services } from '.';
+import { assign, type Assignment, type Enrolment } from '../../experiments/assignment';
+import { reportFault } from '../../lib/report';
+import type { Decision } from '../../ranking/decide';
+import { planRanking } from '../../ranking/plan';
+import { readPool } from '../../ranking/pool';
 import { toReply, type RerankReply } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
-import { rerank, type Decision } from '../../ranking/rerank';
-import { reportFault } from '../../lib/report';
-import { forCaller, type Scorer } from '../../scorers/scorer';
-import { entryOf, textToStore, type Entry } from './log-entry';
-import type { Context } from '../routes/route';
+import { rerank } from '../../ranking/rerank';
+import { Usage } from '../../upstream/calls';
+import type { RequestContext } from './context';
+import { entryOf, type Loggable } from './log-entry';
+import { textToStore } from './stored-text';
 
-export async function decide(c: Context, request: RerankRequest): Promise<RerankReply> {
-  const text = textToStore(request);
-  // Its own scores leave an arm no say in the scorer, or in how much is scored.
-  const supplied = request.candidates.some(
-    (given) => typeof given !== 'string' && (given.score ?? given.step_scores) != null,
-  );
-  const assignment = await enrol(
-    c,
-    supplied ? { ...request, scorer: 'supplied', scoring: 'full' } : request,
-  );
-  const scorers = scorersFor(c);
-  const deciding = rerank(request, { scorers, defaults: assignment.defaults }, c.req.raw.signal);
+export async function rerankAndLog(
+  services: Services,
+  context: RequestContext,
+  request: RerankRequest,
+): Promise<RerankReply> {
+  const pool = readPool(request);
+  const { supplied } = pool;
+  const text = request.store ? textToStore(request, pool) : undefined;
+
+  const assignment = await enrol(services, context, { ...request, supplied });
+  const { inherited } = assignment;
+  const plan = planRanking({ asked: request, inherited, scorers: services.scorers, supplied });
+
+  const { key: caller, signal } = context;
+  const deciding = rerank(pool, plan, { usage: new Usage(), caller, signal });
   logWhenDone(
-    c,
-    assignment,
-    deciding.then((decision) => ({ decision, text })),
+    services,
+    context,
+    deciding.then((decision) => ({ request, assignment, decision, text })),
   );
-  return replyTo(c, await deciding, assignment);
+  return replyTo(context, await deciding, assignment, request.top_n);
 }
 
-export function scorersFor(c: Context): Scorer[] {
-  return servicesOf(c.env).scorers.map((scorer) => forCaller(scorer, c.var.visit.key));
-}
-
-export async function enrol(c: Context, asked: Parameters<typeof assign>[1]): Promise<Assignment> {
-  const experimentCache = await servicesOf(c.env).experimentCache.get((work) => {
-    c.executionCtx.waitUntil(work);
-  });
-  return assign(experimentCache, asked, asked.user ?? c.var.visit.id);
+export async function enrol(
+  { experimentCache }: Services,
+  { id, waitUntil }: RequestContext,
+  request: Enrolment,
+): Promise<Assignment> {
+  return assign(await experimentCache.get(waitUntil), request, request.user ?? id);
 }
 
 /** Call it before waiting for the decision, so that a request whose caller leaves is still logged. */
 export function logWhenDone(
-  c: Context,
-  assignment: Assignment,
-  deciding: Promise<{ decision: Decision; text?: string; more?: Partial<Entry['row']> }>,
+  { writer, hash }: Services,
+  context: RequestContext,
+  deciding: Promise<Loggable>,
 ): void {
-  const { writer, hash } = servicesOf(c.env);
-  const { visit } = c.var;
-  const logging = deciding.then(
-    async ({ decision, text, more }) => {
-      const { row, stepScores } = await entryOf(visit, decision, assignment, hash);
-      await writer.add({ row: { ...row, ...more }, stepScores, text });
-    },
-    // An invalid request has no row.
-    () => undefined,
-  );
-  c.executionCtx.waitUntil(
-    logging.catch((error: unknown) => {
-      reportFault('log_entry_lost', visit.id, error);
-    }),
+  context.waitUntil(
+    deciding
+      .then(async (loggable) => writer.add(await entryOf(context, loggable, hash)))
+      .catch((error: unknown) => {
+        reportFault('log_entry_lost', context.id, error);
+      }),
   );
 }
 
+/** The reply, unless the decision owes the caller an error, which is thrown. */
 export function replyTo(
-  c: Context,
+  { id, note }: RequestContext,
   decision: Decision,
   { experiment, arm, warning }: Assignment,
+  topN?: number | null,
 ): RerankReply {
-  const { planned, degraded, scorerMs } = decision;
-  Object.assign(c.var.note, {
-    scorer: planned.scorer?.name,
-    scorer_ms: scorerMs,
-    degraded: degraded?.code,
-  });
+  const { plan, degraded, usage } = decision;
+  Object.assign(note, { scorer: plan.scorer?.name, scorer_ms: usage.ms, degraded: degraded?.code });
   if (decision.error) throw decision.error;
-  const reply = toReply(c.var.visit.id, decision);
+  const reply = toReply(id, decision, topN);
   return {
     ...reply,
     experiment: experiment && arm ? { name: experiment, arm } : null,

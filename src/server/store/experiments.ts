@@ -1,7 +1,6 @@
 /** Reads and writes experiments. */
 import { desc, eq } from 'drizzle-orm';
-import { StepvoteError } from '../../lib/errors';
-import { revise, type Experiment, type ExperimentChange } from '../../experiments/definition';
+import type { Experiment } from '../../experiments/definition';
 import type { Database } from './log';
 import { armTotals, experiments } from './schema';
 import { rowsFromJson } from './sql';
@@ -21,27 +20,14 @@ export async function readExperiments(
   };
 }
 
-export async function findExperiment(db: Database, name: string): Promise<Experiment> {
-  const found = (await readExperiments(db)).all.find((experiment) => experiment.name === name);
-  if (!found) throw new StepvoteError('not_found', 'No such experiment.');
-  return found;
-}
-
-export async function changeExperiment(
+/** False when any experiment has changed since `revision` was read, and nothing was written. */
+export async function saveExperiment(
   db: Database,
-  name: string,
-  change: ExperimentChange,
-): Promise<Experiment> {
-  for (let tries = 0; tries < 5; tries++) {
-    const { all, revision } = await readExperiments(db);
-    const next = revise(name, change, all, Date.now());
-    const { meta } = await db.$client
-      .prepare(SAVE)
-      .bind(JSON.stringify([{ ...next, revision: revision + 1 }]), revision)
-      .run();
-    if (meta.changes > 0) return next;
-  }
-  throw new StepvoteError('conflict', 'Experiments are being changed by someone else. Try again.');
+  experiment: Experiment,
+  revision: number,
+): Promise<boolean> {
+  const row = JSON.stringify([{ ...experiment, revision: revision + 1 }]);
+  return (await db.$client.prepare(SAVE).bind(row, revision).run()).meta.changes > 0;
 }
 
 export function readArmTotals(db: Database, experiment: string) {

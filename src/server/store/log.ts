@@ -1,8 +1,7 @@
 /** Writes and reads the log's rows. */
 import { desc, eq, lt } from 'drizzle-orm';
 import type { DrizzleD1Database } from 'drizzle-orm/d1';
-import { readCandidate } from '../../ranking/candidate';
-import { ballotsIn, type Entry } from '../services/log-entry';
+import type { Entry } from './entry';
 import { recounting } from './rollups';
 import { requests, stepScores, texts, type Row } from './schema';
 import { rowsFromJson } from './sql';
@@ -53,37 +52,23 @@ export function readRow(db: Database, id: string): Promise<Row | undefined> {
   return db.select().from(requests).where(eq(requests.id, id)).get();
 }
 
-/** A request with all that is kept of it. */
-export async function readRequest(db: Database, id: string) {
-  const found = await db
-    .select({ row: requests, steps: stepScores.scores, text: texts.body, gold: texts.gold })
+/** A request's row, with its step scores and its text where those are kept. */
+export function readRequest(db: Database, id: string) {
+  return db
+    .select({ row: requests, stepScores: stepScores.scores, text: texts.body, gold: texts.gold })
     .from(requests)
     .leftJoin(stepScores, eq(stepScores.id, requests.id))
     .leftJoin(texts, eq(texts.id, requests.id))
     .where(eq(requests.id, id))
     .get();
-  if (!found) return undefined;
-  const { row, steps, text, gold } = found;
-  const candidates = ballotsIn(row).map((ballot, index) => ({
-    ...ballot,
-    step_scores: steps?.[index] ?? [],
-    steps: text ? readCandidate(text.candidates[index]!, index).steps : undefined,
-  }));
-  return { ...outcomeOf(row), answers: row.answers, options: row.options, candidates, text, gold };
 }
 
 /** Newest first. */
-export async function listRequests(db: Database, limit: number, before?: string) {
-  const rows = await db
+export function readRows(db: Database, limit: number, before?: string): Promise<Row[]> {
+  return db
     .select()
     .from(requests)
     .where(before ? lt(requests.id, before) : undefined)
     .orderBy(desc(requests.id))
     .limit(limit);
-  return rows.map(outcomeOf);
-}
-
-/** A row without its lists. */
-function outcomeOf({ candidate_groups, candidate_scores, answers, options, ...outcome }: Row) {
-  return outcome;
 }

@@ -67,7 +67,7 @@ export async function applyRetention(
 }
 
 /** Deletes a user's requests, by the hash of their name. Totals keep their anonymous share. */
-export async function eraseUser(
+export async function deleteUserRows(
   d1: D1Database,
   user: string,
 ): Promise<{ deleted: number; done: boolean }> {

@@ -3,7 +3,7 @@
  * which takes them out of the sums, makes the change and puts them back, all in one transaction.
  * So a write that is repeated, or feedback that is corrected, is never counted twice.
  */
-import type { Entry } from '../services/log-entry';
+import type { Entry } from './entry';
 import { armTotals, LATENCY_MS, traffic, units } from './schema';
 import { addTo } from './sql';
 

@@ -1,7 +1,5 @@
 /** Bounded reads of many requests: replay's sample, and pages of stored text. */
 import { and, asc, desc, eq, gt, gte, lte, sql } from 'drizzle-orm';
-import type { Question } from '../../evaluation/pools';
-import { ballotsIn } from '../services/log-entry';
 import type { Database } from './log';
 import { REPLAYABLE, requests, stepScores, texts } from './schema';
 
@@ -11,17 +9,14 @@ const REPLAY = { scan: 50_000, steps: 400_000 };
 /** A Worker on the Free plan may make 50 queries. */
 const EXPORT = { pages: 40, pageBytes: 4_000_000 };
 
-export interface Filters {
+export interface ReplayFilters {
   scorer?: string;
   domain?: string;
   limit: number;
 }
 
 /** The newest graded requests that were scored in full, and whose step scores are still kept. */
-export async function replaySample(
-  db: Database,
-  { scorer, domain, limit }: Filters,
-): Promise<(Question & { scorer: string })[]> {
+export async function readReplayRows(db: Database, { scorer, domain, limit }: ReplayFilters) {
   const { id, scored_steps } = requests;
   const graded = db
     .select({ id, scorer: requests.scorer, domain: requests.domain, scored_steps })
@@ -60,18 +55,7 @@ export async function replaySample(
     .leftJoin(stepScores, eq(stepScores.id, id))
     .where(sql`${id} in (select value from json_each(${JSON.stringify(ids)}))`)
     .orderBy(asc(id));
-  return rows
-    .filter((row) => row.steps !== null || row.scored_steps === 0)
-    .map((row) => ({
-      scorer: row.scorer!,
-      domain: row.domain,
-      pool: ballotsIn(row).map(({ group, complete, score }, index) => ({
-        group,
-        complete,
-        scores: row.steps?.[index]?.length ? row.steps[index] : score === null ? [] : [score],
-        right: group !== null && row.gold_groups!.includes(group),
-      })),
-    }));
+  return rows.filter((row) => row.steps !== null || row.scored_steps === 0);
 }
 
 /** Plans an export first, so that the reply can say at its start whether there will be more. */

@@ -1,17 +1,14 @@
 /** The log. After a change here, `npm run migrations` writes the migration. */
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, real, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { ErrorCode } from '../../lib/errors';
 import type { Experiment } from '../../experiments/definition';
+import type { ErrorCode } from '../../lib/errors';
 import type { RerankReply } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
 
 const json = <T>() => text({ mode: 'json' }).$type<T>();
 const flag = () => integer({ mode: 'boolean' });
 const count = () => integer().notNull();
-
-/** In `candidate_groups`, a candidate that was blank or cut off. */
-export const INCOMPLETE = -1;
 
 /** One row for each valid request. It holds none of the caller's text. Times are ms since 1970. */
 export const requests = sqliteTable(
@@ -58,9 +55,11 @@ export const requests = sqliteTable(
     scorer_tokens: count(),
     scored_steps: count(),
 
-    /** For each candidate: its group, null without an answer, or INCOMPLETE. */
+    /** For each candidate: its group, null without an answer, or -1 when it is incomplete. */
     candidate_groups: json<(number | null)[]>().notNull(),
     candidate_scores: json<(number | null)[]>().notNull(),
+    /** Null unless a candidate named its model. */
+    candidate_models: json<(string | null)[]>(),
     /** For each group: keyed hashes of its answer's grading keys, salted with the id. */
     answers: json<string[][]>().notNull(),
     /** The same for the text of each option. */
@@ -100,7 +99,7 @@ export type StoredText = Pick<
   'question' | 'messages' | 'options' | 'answer_format' | 'candidates'
 >;
 
-/** What callers asked us to keep with `store: true`, as they sent it. */
+/** What callers asked us to keep with `store: true`, as they sent it, less images, audio and files. */
 export const texts = sqliteTable('texts', {
   id: text().primaryKey(),
   bytes: count(),

@@ -1,8 +1,7 @@
-/** Figures from the traffic rollup. No query here reads the log itself. */
+/** Sums from the traffic rollup. No query here reads the log itself. */
 import { and, eq, getTableColumns, gte, lt, sql, type SQL } from 'drizzle-orm';
-import * as z from 'zod';
 import type { Database } from './log';
-import { LATENCY_MS, traffic } from './schema';
+import { traffic } from './schema';
 
 const { grain, period, domain, scorer, aggregator, experiment, arm, key, ...MEASURES } =
   getTableColumns(traffic);
@@ -54,78 +53,4 @@ export function addUp(all: readonly Sums[]): Sums {
   return Object.fromEntries(
     names.map((name) => [name, all.reduce((total, sums) => total + sums[name], 0)]),
   ) as Sums;
-}
-
-const Ratio = z.number().nullable();
-
-export const Figures = z
-  .object({
-    requests: z.int(),
-    failed_share: Ratio,
-    degraded_share: Ratio,
-    latency_ms: z
-      .object({ mean: Ratio, p50: Ratio, p95: Ratio, p99: Ratio })
-      .describe('Percentiles are read from a histogram.'),
-    scorer_tokens: z.int(),
-    overruled: z
-      .object({
-        requests: z.int(),
-        share: Ratio,
-        graded: z.int(),
-        rightly: z.int(),
-        wrongly: z.int(),
-      })
-      .describe("Where the answer served was not the majority's, and which of the two was right."),
-    graded: z.int(),
-    accuracy: Ratio,
-    rewarded: z.int(),
-    mean_reward: Ratio,
-  })
-  .meta({ id: 'Figures' });
-
-export function ratio(part: number, whole: number): number | null {
-  return whole > 0 ? part / whole : null;
-}
-
-export function figuresOf(sums: Sums): z.infer<typeof Figures> {
-  const { requests, graded, rewarded, overruled } = sums;
-  return {
-    requests,
-    failed_share: ratio(sums.failed, requests),
-    degraded_share: ratio(sums.degraded, requests),
-    latency_ms: {
-      mean: ratio(sums.total_ms, requests),
-      p50: percentile(sums, 0.5),
-      p95: percentile(sums, 0.95),
-      p99: percentile(sums, 0.99),
-    },
-    scorer_tokens: sums.scorer_tokens,
-    overruled: {
-      requests: overruled,
-      share: ratio(overruled, requests),
-      graded: sums.overruled_graded,
-      rightly: sums.overruled_rightly,
-      wrongly: sums.overruled_wrongly,
-    },
-    graded,
-    accuracy: ratio(sums.correct, graded),
-    rewarded,
-    mean_reward: ratio(sums.reward_sum, rewarded),
-  };
-}
-
-/** Interpolated within its bucket. Past the last bound, it is that bound. */
-function percentile(sums: Sums, share: number): number | null {
-  if (sums.requests === 0) return null;
-  const rank = share * sums.requests;
-  let below = { ms: 0, count: 0 };
-  for (const ms of LATENCY_MS) {
-    const count = sums[`within_${ms}ms`];
-    if (count >= rank)
-      return Math.round(
-        below.ms + ((ms - below.ms) * (rank - below.count)) / (count - below.count),
-      );
-    below = { ms, count };
-  }
-  return below.ms;
 }

@@ -1,13 +1,14 @@
 /** OpenAI's chat completions, as far as stepvote honours them. */
 import * as z from 'zod';
-import { STATUS, type ErrorShape } from '../../lib/errors';
-import { RerankReply } from '../../ranking/reply';
-import { Message, RerankRequest } from '../../ranking/request';
-import { SEARCH_NAMES } from '../../search';
-import { SearchOptions } from '../../search/request';
-import { listOf } from '../../lib/validation';
+import { TextMessage } from '../../../conversations/messages';
+import { STATUS, type ErrorShape } from '../../../lib/errors';
+import { listOf } from '../../../lib/validation';
+import { RerankReply } from '../../../ranking/reply';
+import { RerankRequest } from '../../../ranking/request';
+import { SEARCH_NAMES } from '../../../search';
+import { SearchOptions } from '../../../search/request';
 
-const ChatMessage = Message.extend({
+const ChatMessage = TextMessage.extend({
   name: z.string().optional(),
   // A client that sends a reply back as history includes these.
   refusal: z.null().optional(),

@@ -1,7 +1,7 @@
 import { streamSSE } from 'hono/streaming';
-import type { ChatCompletion } from './chat-schema';
-import { errorBodyOf } from '../middleware/errors';
-import type { Context } from './route';
+import type { Context } from '../../middleware/context';
+import { errorBodyOf } from '../../middleware/errors';
+import type { ChatCompletion } from './schema';
 
 const KEEP_ALIVE_MS = 5_000;
 

@@ -1,0 +1,53 @@
+/** Reads a message's content into parts, whichever provider's it is, and writes parts as text. */
+import { readAnthropicPart } from './anthropic';
+import { readGeminiPart } from './gemini';
+import { partsBesideContent, readOpenAiPart } from './openai';
+import { dataPart, isFields, textPart, unreadable, type Fields, type Part } from './parts';
+
+/** The parts of a message, or of an item of OpenAI's Responses API, which has no role. */
+export function partsOf(message: Fields): Part[] {
+  if (message.role == null && message.type != null) return readContent([message]);
+  return [...readContent(message.content ?? message.parts), ...partsBesideContent(message)];
+}
+
+/** Content is text or a list of parts. A tool's result may also be any other data. */
+export function readContent(content: unknown): Part[] {
+  if (Array.isArray(content)) return content.flatMap(readPart);
+  return (isFields(content) ? readKnownPart(content) : undefined) ?? dataPart(content);
+}
+
+function readPart(part: unknown): Part[] {
+  if (!isFields(part)) return dataPart(part);
+  return readKnownPart(part) ?? unreadable('a part of an unknown type', part);
+}
+
+function readKnownPart(part: Fields): Part[] | undefined {
+  return (
+    readOpenAiPart(part, readContent) ??
+    readAnthropicPart(part, readContent) ??
+    readGeminiPart(part, readContent) ??
+    (typeof part.text === 'string' ? textPart(part.text) : undefined)
+  );
+}
+
+/**
+ * The text of the parts that `shown` accepts. `glue` joins neighbouring texts: a person's parts
+ * are separate remarks, while a model's may be one sentence that was cut at a citation.
+ */
+export function textOf(
+  parts: readonly Part[],
+  glue: string,
+  shown: (part: Part) => boolean = () => true,
+): string {
+  let text = '';
+  let previous: Part | undefined;
+  for (const part of parts) {
+    if (part.kind === 'unreadable') continue;
+    if (shown(part)) {
+      if (text) text += part.kind === 'text' && previous?.kind === 'text' ? glue : '\n\n';
+      text += part.kind === 'result' ? textOf(part.parts, '\n') : part.text;
+    }
+    previous = part;
+  }
+  return text;
+}

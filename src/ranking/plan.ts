@@ -1,0 +1,113 @@
+/** The plan stage: fills in all that a request leaves open. No other code knows these defaults. */
+import { StepvoteError } from '../lib/errors';
+import type { Scorer } from '../scorers/scorer';
+import type { Aggregator } from './aggregators';
+import type { Pool } from './pool';
+import type { Reducer } from './reducers';
+import type { RerankRequest, StrategyFields } from './request';
+
+const DEFAULTS = {
+  reducer: 'min',
+  aggregator: 'wmv',
+  scoring: 'full',
+  on_scorer_error: 'degrade',
+} as const;
+
+/** With no vote to hold. `min` would favour the shortest reply. */
+const OPEN_ENDED = { reducer: 'mean', aggregator: 'bon' } as const;
+
+export interface PlanInput {
+  asked: StrategyFields & Pick<RerankRequest, 'timeout_ms' | 'on_scorer_error'>;
+  /** Past winners' choices, then the arm's. They never make a request invalid. */
+  inherited?: StrategyFields;
+  /** The first is the default. */
+  scorers: readonly Scorer[];
+  /** Whether the candidates brought their own scores. */
+  supplied?: boolean;
+}
+
+/** All that can be settled before the candidates are known. */
+export interface Plan {
+  input: PlanInput;
+  /** Null when the candidates brought their scores. */
+  scorer: Scorer | null;
+  /** Null leaves the choice to the kind of pool. */
+  reducer: Reducer | null;
+  aggregator: Aggregator;
+  b?: number;
+  scoring: 'full' | 'lazy';
+  timeoutMs: number;
+  mayDegrade: boolean;
+}
+
+/** A plan as it applies to one pool. */
+export interface Strategy extends Pick<Plan, 'scorer' | 'aggregator' | 'b' | 'scoring'> {
+  reducer: Reducer;
+}
+
+/** Throws a `StepvoteError` when the request names no scorer of ours, or asks for logit with no `b`. */
+export function planRanking(input: PlanInput): Plan {
+  const plan = withDefaults(input);
+  if (input.asked.aggregator === 'logit' && plan.b === undefined) {
+    throw new StepvoteError(
+      'invalid_request',
+      'logit needs a fitted b, in the request or in the configuration of its scorer',
+      'aggregator',
+    );
+  }
+  return plan;
+}
+
+/** The plan that the same request would have had in another arm. */
+export function planInArm({ input }: Plan, inherited: StrategyFields): Plan {
+  return withDefaults({ ...input, inherited });
+}
+
+/** The same plan on a fallback, whose scores have a `b` of their own. */
+export function planWithScorer(plan: Plan, scorer: Scorer): Plan {
+  return { ...plan, scorer, b: scorer.b };
+}
+
+export function strategyFor(plan: Plan, { reading, groups }: Pool): Strategy {
+  const { scorer, b, scoring } = plan;
+  const usable = plan.aggregator === 'logit' && b === undefined ? 'wmv' : plan.aggregator;
+  return {
+    scorer,
+    reducer: plan.reducer ?? (reading ? DEFAULTS : OPEN_ENDED).reducer,
+    aggregator: groups.length > 0 ? usable : OPEN_ENDED.aggregator,
+    b,
+    scoring,
+  };
+}
+
+export function findScorer(scorers: readonly Scorer[], name: string, path = 'scorer'): Scorer {
+  const scorer = scorers.find((candidate) => candidate.name === name);
+  if (scorer) return scorer;
+  const names = scorers.map((known) => known.name).join(', ');
+  throw new StepvoteError('invalid_request', `no such scorer; the scorers are ${names}`, path);
+}
+
+function withDefaults(input: PlanInput): Plan {
+  const { asked, inherited = {}, scorers, supplied } = input;
+  const named = asked.scorer
+    ? findScorer(scorers, asked.scorer)
+    : (scorers.find(({ name }) => name === inherited.scorer) ?? scorers[0]!);
+  const scorer = supplied ? null : named;
+
+  // A `b` belongs to one scorer's numbers, so neither another scorer nor supplied scores borrow it.
+  const numbersOf = asked.scorer ? named : scorer;
+  const inheritsB = inherited.scorer
+    ? inherited.scorer === numbersOf?.name
+    : !asked.scorer || named === scorers[0];
+
+  return {
+    input,
+    scorer,
+    reducer: asked.reducer ?? inherited.reducer ?? null,
+    aggregator: asked.aggregator ?? inherited.aggregator ?? DEFAULTS.aggregator,
+    b: asked.b ?? (inheritsB ? inherited.b : undefined) ?? numbersOf?.b,
+    scoring: supplied ? 'full' : (asked.scoring ?? inherited.scoring ?? DEFAULTS.scoring),
+    timeoutMs: asked.timeout_ms ?? scorer?.timeoutMs ?? 0,
+    mayDegrade: (asked.on_scorer_error ?? DEFAULTS.on_scorer_error) === 'degrade',
+  };
+}

@@ -1,0 +1,28 @@
+import type { Services } from '.';
+import { planExport, readExportPage } from '../store/samples';
+
+/** The stored requests as JSON Lines, and the id to go on from when there are more. */
+export async function exportRequests(
+  { db }: Services,
+  query: { after?: string; limit: number },
+): Promise<{ lines: ReadableStream<Uint8Array>; next?: string }> {
+  const { pages, next } = await planExport(db, query);
+  async function* lines(): AsyncGenerator<Uint8Array> {
+    for (const page of pages) {
+      const rows = await readExportPage(db, page);
+      yield new TextEncoder().encode(rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+    }
+  }
+  return { lines: streamOf(lines()), next };
+}
+
+/** Reads a page only when the caller has taken the one before. */
+function streamOf(chunks: AsyncIterator<Uint8Array, void>): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    async pull(controller) {
+      const chunk = await chunks.next();
+      if (chunk.done) controller.close();
+      else controller.enqueue(chunk.value);
+    },
+  });
+}

@@ -1,0 +1,50 @@
+/** From the traffic rollup's sums to the figures that people read. */
+import { LATENCY_MS } from '../store/schema';
+import type { Sums } from '../store/traffic';
+
+export function ratio(part: number, whole: number): number | null {
+  return whole > 0 ? part / whole : null;
+}
+
+export function figuresOf(sums: Sums) {
+  const { requests, graded, rewarded, overruled } = sums;
+  return {
+    requests,
+    failed_share: ratio(sums.failed, requests),
+    degraded_share: ratio(sums.degraded, requests),
+    latency_ms: {
+      mean: ratio(sums.total_ms, requests),
+      p50: percentile(sums, 0.5),
+      p95: percentile(sums, 0.95),
+      p99: percentile(sums, 0.99),
+    },
+    scorer_tokens: sums.scorer_tokens,
+    overruled: {
+      requests: overruled,
+      share: ratio(overruled, requests),
+      graded: sums.overruled_graded,
+      rightly: sums.overruled_rightly,
+      wrongly: sums.overruled_wrongly,
+    },
+    graded,
+    accuracy: ratio(sums.correct, graded),
+    rewarded,
+    mean_reward: ratio(sums.reward_sum, rewarded),
+  };
+}
+
+/** Interpolated within its bucket. Past the last bound, it is that bound. */
+function percentile(sums: Sums, share: number): number | null {
+  if (sums.requests === 0) return null;
+  const rank = share * sums.requests;
+  let below = { ms: 0, count: 0 };
+  for (const ms of LATENCY_MS) {
+    const count = sums[`within_${ms}ms`];
+    if (count >= rank)
+      return Math.round(
+        below.ms + ((ms - below.ms) * (rank - below.count)) / (count - below.count),
+      );
+    below = { ms, count };
+  }
+  return below.ms;
+}

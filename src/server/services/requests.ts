@@ -1,0 +1,59 @@
+/** Reads logged requests back, and erases a user's. */
+import type { Services } from '.';
+import { StepvoteError } from '../../lib/errors';
+import { readCandidate } from '../../ranking/candidate';
+import type { CandidateInput } from '../../ranking/request';
+import { ballotsIn } from '../store/entry';
+import { readRequest, readRows } from '../store/log';
+import { deleteUserRows } from '../store/retention';
+import type { Row } from '../store/schema';
+import { hashUser } from './hash';
+
+/** A request with all that is kept of it. */
+export async function findRequest({ db, writer }: Services, id: string) {
+  await writer.flush((row) => row.id === id);
+  const found = await readRequest(db, id);
+  if (!found) {
+    throw new StepvoteError(
+      'not_found',
+      'The log has no such request. A row is written just after its reply.',
+    );
+  }
+  const { row, stepScores, text, gold } = found;
+  const candidates = ballotsIn(row).map((ballot, index) => {
+    const step_scores = stepScores?.[index] ?? [];
+    const scoredSteps = ballot.score === null ? 0 : step_scores.length;
+    return {
+      ...ballot,
+      model: row.candidate_models?.[index] ?? undefined,
+      step_scores,
+      steps: text ? stepsOf(text.candidates[index]!, scoredSteps) : undefined,
+    };
+  });
+  return { ...outcomeOf(row), answers: row.answers, options: row.options, candidates, text, gold };
+}
+
+/** Newest first. */
+export async function listRequests({ db }: Services, limit: number, before?: string) {
+  return (await readRows(db, limit, before)).map(outcomeOf);
+}
+
+export async function eraseUser({ db, hash, writer }: Services, name: string) {
+  const user = await hashUser(hash, name);
+  await writer.flush((row) => row.user === user);
+  return deleteUserRows(db.$client, user);
+}
+
+/** A row without its lists. */
+function outcomeOf(row: Row) {
+  const { candidate_groups, candidate_scores, candidate_models, answers, options, ...outcome } =
+    row;
+  return outcome;
+}
+
+/** Undefined where an earlier version split the text otherwise, so that its scores would not line up. */
+function stepsOf(stored: CandidateInput, scoredSteps: number): string[] | undefined {
+  const unscored = typeof stored === 'object' && stored ? { ...stored, step_scores: null } : stored;
+  const { steps } = readCandidate(unscored, 0);
+  return scoredSteps === 0 || scoredSteps === steps.length ? steps : undefined;
+}

@@ -1,0 +1,32 @@
+/** One request's part of the log, and how its candidates are laid out in a row. */
+import type { Ballot } from '../../ranking/vote';
+import type { requests, Row } from './schema';
+
+/** Plain data, since it may have to wait in a queue. */
+export interface Entry {
+  row: typeof requests.$inferInsert;
+  /** JSON, or absent when no step was scored. */
+  stepScores?: string;
+  /** JSON, or absent unless the caller asked for it to be kept. */
+  text?: string;
+}
+
+/** In `candidate_groups`, a candidate that is incomplete. */
+const INCOMPLETE = -1;
+
+type BallotColumns = Pick<Row, 'candidate_groups' | 'candidate_scores'>;
+
+export function ballotColumns(ballots: readonly Ballot[]): BallotColumns {
+  return {
+    candidate_groups: ballots.map(({ group, complete }) => (complete ? group : INCOMPLETE)),
+    candidate_scores: ballots.map(({ score }) => score),
+  };
+}
+
+export function ballotsIn(row: BallotColumns): Ballot[] {
+  return row.candidate_groups.map((group, index) => ({
+    group: group === INCOMPLETE ? null : group,
+    complete: group !== INCOMPLETE,
+    score: row.candidate_scores[index]!,
+  }));
+}
