@@ -6,7 +6,7 @@ const CORE = [
   ...['search', 'evaluation', 'experiments', 'labelling'],
 ];
 const SERVER = ['config', 'store', 'services', 'middleware', 'routes'];
-const ANSWERS = ['algebra', 'keys', 'finding'];
+const ANSWERS = ['question', 'algebra', 'keys', 'finding'];
 
 const anyOf = (parent, folders) => `^${parent}/(${folders.join('|')})/`;
 

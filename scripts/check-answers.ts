@@ -1,50 +1,85 @@
 /**
- * Measures answer keys on labelled pairs: JSON Lines of `{ gold, answer, same }`.
+ * Measures how answers are read and compared, on a file of labelled rows. A row is one of:
  *
- *     npx tsx scripts/check-answers.ts FILE [--verbose]
+ *     { gold, answer, same }                    two bare answers, and whether they are equal
+ *     { question, options?, a, b, same }        two replies, and whether they vote together
+ *     { question, options?, text, answer }      a reply, and its answer or null
+ *     { body, winners }                         a /rerank body, and the candidates that may win
+ *
+ * Rows are counted by their `set`, if they have one.
+ * Usage: npx tsx scripts/check-answers.ts FILE [--verbose]
  */
-import { program } from 'commander';
-import { readFileSync } from 'node:fs';
-import { z } from 'zod';
-import { answerKey } from '../src/answers';
+import { Command } from '@commander-js/extra-typings';
+import * as z from 'zod';
+import { runCommand } from '../src/cli/failure';
+import { readRows } from '../src/cli/rows';
+import { oneLine, table } from '../src/cli/terminal';
+import { Answer } from '../src/lib/fields';
+import { validate } from '../src/lib/validation';
+import { readPool } from '../src/ranking/pool';
+import { RerankRequest } from '../src/ranking/request';
+import { rankInProcess } from './support';
 
-const Answer = z.union([z.string(), z.number()]).transform(String);
-const Pair = z.object({ gold: Answer, answer: Answer, same: z.boolean() });
-type Pair = z.infer<typeof Pair>;
+const Asked = z.object({
+  set: z.string().optional(),
+  question: z.string().default('What is it?'),
+  options: z.array(z.string()).optional(),
+});
+const Row = z.union([
+  Asked.extend({ gold: Answer, answer: Answer, same: z.boolean() }),
+  Asked.extend({ a: z.string(), b: z.string(), same: z.boolean() }),
+  Asked.extend({ text: z.string(), answer: Answer.nullable() }),
+  Asked.extend({ body: RerankRequest, winners: z.array(z.int()) }),
+]);
 
-function readPairs(file: string): Pair[] {
-  const lines = new TextDecoder().decode(readFileSync(file)).split('\n');
-  return lines.flatMap((line, index) => {
-    try {
-      return line.trim() ? [Pair.parse(JSON.parse(line))] : [];
-    } catch (cause) {
-      const reason = cause instanceof z.ZodError ? z.prettifyError(cause) : 'not JSON';
-      throw new Error(`${file}, line ${index + 1}: ${reason}`, { cause });
-    }
-  });
-}
-
-const isMerged = ({ gold, answer }: Pair): boolean =>
-  answerKey(gold, { format: 'math' }) === answerKey(answer, { format: 'math' });
-
-function report(file: string, { verbose }: { verbose?: boolean }): void {
-  const pairs = readPairs(file);
-  for (const same of [true, false]) {
-    const labelled = pairs.filter((pair) => pair.same === same);
-    const merged = labelled.filter(isMerged).length;
-    console.log(`${same ? 'Equal' : 'Different'} pairs merged: ${merged} of ${labelled.length}`);
-    for (const pair of verbose ? labelled.filter((pair) => isMerged(pair) !== same) : []) {
-      console.log(`  ${JSON.stringify(pair.gold)}  ${JSON.stringify(pair.answer)}`);
-    }
+/** What a row is counted under, whether it came out as labelled, and what was read. */
+async function check(row: z.infer<typeof Row>): Promise<[string, boolean, unknown]> {
+  if ('body' in row) {
+    const { winner, results } = await rankInProcess(row.body);
+    return ['right winner', row.winners.includes(winner), results.map(({ answer }) => answer)];
   }
+  const given = (answer: string | number) => ({ text: 'As given.', answer });
+  const candidates =
+    'gold' in row
+      ? [given(row.gold), given(row.answer)]
+      : 'a' in row
+        ? [row.a, row.b]
+        : [row.text, given(row.answer ?? 'A')];
+  const [first, second] = readPool({
+    question: row.question,
+    options: row.options,
+    candidates,
+  }).candidates;
+  const together = first!.group !== null && first!.group === second!.group;
+  const read = [first!.answer, second!.answer];
+  if ('same' in row)
+    return [row.same ? 'equal, merged' : 'different, apart', together === row.same, read];
+  return [row.set ?? 'answer read', row.answer === null ? first!.answer === null : together, read];
 }
 
-try {
-  program
-    .argument('<file>', 'JSON Lines of { gold, answer, same }')
-    .option('--verbose', 'list the pairs on which keys and labels disagree')
-    .action(report)
-    .parse();
-} catch (error) {
-  program.error(error instanceof Error ? error.message : String(error));
-}
+await runCommand(
+  new Command('check-answers')
+    .argument('<file>', 'JSON Lines')
+    .option('--verbose', 'list the rows that did not come out as labelled')
+    .action(async (file, { verbose }) => {
+      const outcomes: { name: string; passed: boolean }[] = [];
+      for await (const row of readRows(file, (json) => validate(Row, json))) {
+        const [name, passed, read] = await check(row);
+        if (verbose && !passed)
+          console.log(`row ${outcomes.length + 1}, ${name}: ${oneLine(JSON.stringify(read), 200)}`);
+        outcomes.push({ name, passed });
+      }
+      const sets = [...new Set(outcomes.map(({ name }) => name)), null];
+      const lines = sets.map((set) => {
+        const rows = outcomes.filter(({ name }) => (set ?? name) === name);
+        const passed = rows.filter((row) => row.passed).length;
+        return [
+          set ?? 'all',
+          String(passed),
+          String(rows.length),
+          ((100 * passed) / rows.length).toFixed(1),
+        ];
+      });
+      console.log(table([['Rows', 'As labelled', 'Of', '%'], ...lines]));
+    }),
+);

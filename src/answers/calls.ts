@@ -7,8 +7,6 @@ export const callsAnswer = (calls: readonly string[]): string => calls.toSorted(
 /** No text has such a key, so a reply that only describes a call never votes with one. */
 export const callsKey = (answer: string): string => `\0calls\n${answer}`;
 
-export const isCallsKey = (key: string): boolean => key.startsWith(callsKey(''));
-
 /** The key of the calls that a gold answer writes out, with any key order and spacing. Else null. */
 export function keyOfWrittenCalls(gold: string): string | null {
   const calls = gold.split(/(?<=\))\s*\n\s*/).map((call) => {

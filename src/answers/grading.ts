@@ -1,38 +1,59 @@
-/** Matches answers against a gold one by their keys, which works as well when those are hashed. */
-import { answerKey, readAnswer, type Reading } from '.';
+/** Matches answers against a gold one by their keys alone, so that it also works on their hashes. */
 import { StepvoteError } from '../lib/errors';
-import { isCallsKey, keyOfWrittenCalls } from './calls';
-import type { Group } from './grouping';
-import { otherFormKey } from './keys/shorthand';
+import { stripMarkup } from '../text/markup';
+import { keyOfWrittenCalls } from './calls';
+import { readAnswer } from './finding';
+import { formsOf } from './keys';
+import type { Forms } from './keys/forms';
+import { plainText, textKey } from './keys/text';
+import { cuesOf } from './question/cues';
+import type { Rules } from './question/rules';
+
+/** Raise it with any change to a key. The log's older hashes are then no longer graded against. */
+export const KEY_VERSION = 2;
 
 /** The gold answer in the form of a candidate's. */
-export function readGold(gold: string, reading: Reading): string {
-  const answer = readAnswer(gold, reading) ?? (keyOfWrittenCalls(gold) && gold);
+export function readGold(gold: string, rules: Rules): string {
+  const answer = readAnswer(gold, rules, cuesOf('')) ?? (keyOfWrittenCalls(gold) && gold);
   if (answer !== null) return answer;
   throw new StepvoteError(
     'invalid_request',
-    reading.options ? 'names no option; give its letter or its text' : 'is blank',
+    rules.options ? 'names no option; give its letter or its text' : 'is blank',
     'gold',
   );
 }
 
-/** A group's key, then that of its answer's other form if it has one. */
-export function groupKeys({ answer, key }: Group, { format }: Reading): string[] {
-  const other = format === 'math' && !isCallsKey(key) ? otherFormKey(answer) : null;
-  return other === null ? [key] : [key, other];
-}
+const itself = (key: string): string => `is ${key}`;
+const shortened = (key: string): string => `has ${key}`;
 
-/** The same for an answer that is in no group, such as a gold one. It may write out tool calls. */
-export function gradingKeys(answer: string, reading: Reading): string[] {
-  const keys = groupKeys({ answer, key: answerKey(answer, reading) }, reading);
-  const calls = keyOfWrittenCalls(answer);
-  return calls === null ? keys : [...keys, calls];
+/** What is kept of a group's answer, to grade it by later. */
+export function gradingKeys({ key, aliases, shorter }: Forms): string[] {
+  return [...[key, ...aliases].map(itself), ...shorter.map(shortened)];
 }
 
 /**
- * Whether an answer is right, given the keys of it and of the gold answer. Either may leave out a
- * unit or a tuple's brackets: 864 is right where the gold answer is 864 in².
+ * An answer is right when one of its grading keys is among these. Either side may leave out a unit,
+ * a name or a qualifier: 864 is right for 864 in², and 864 in² for 864, but neither for 864 cm².
  */
-export function matchesGold(answer: readonly string[], gold: readonly string[]): boolean {
-  return answer.includes(gold[0]!) || gold.includes(answer[0]!);
+export function goldKeys(gold: string, rules: Rules): string[] {
+  const { key, aliases, shorter } = formsOf(readGold(gold, rules), rules);
+  const own = [key, ...aliases, keyOfWrittenCalls(gold) ?? key];
+  return [...new Set([...[...own, ...shorter].map(itself), ...own.map(shortened)])];
+}
+
+export const matchesGold = (keys: readonly string[], gold: readonly string[]): boolean =>
+  keys.some((key) => gold.includes(key));
+
+/** The keys by which a gold answer can name an option, closest first: as written, then as words. */
+export const keysOfOptionText = (text: string): string[] => [
+  `as written ${stripMarkup(plainText(text))}`,
+  textKey(text),
+];
+
+/** One key for each option. Options that differ only in case are kept as they are written. */
+export function optionKeys(options: readonly string[]): string[] {
+  const keys = options.map(keysOfOptionText);
+  return keys.map(([written, words]) =>
+    keys.filter((other) => other[1] === words).length > 1 ? written! : words!,
+  );
 }

@@ -2,6 +2,7 @@
 import { StepvoteError } from '../lib/errors';
 import { tidy } from '../text/characters';
 import type { Message } from './messages';
+import { letterAt, withoutOwnLetters } from './options';
 import type { Unreadable } from './parts';
 import { turnsOf, type Turn } from './turns';
 
@@ -19,6 +20,8 @@ export interface Omission extends Unreadable {
 }
 
 export interface Conversation extends Question {
+  /** The question without its options. */
+  asked: string;
   /** The index of the message that holds the question. */
   askedIn: number;
   omissions: Omission[];
@@ -57,14 +60,15 @@ export function readConversation({
   const asked = asking.text || (asking.unreadable[0] && `[${asking.unreadable[0].what}]`);
   if (!asked) throw refuse(asking, 'the question is missing or blank');
 
-  const optionLines = (options ?? []).map(
-    (option, index) => `${String.fromCharCode(65 + index)}. ${tidy(option)}`,
+  const optionLines = withoutOwnLetters(options ?? []).map(
+    (option, index) => `${letterAt(index)}. ${tidy(option)}`,
   );
   return {
     question: [asked, ...optionLines].join('\n'),
     history: turns
       .filter((turn) => turn !== asking && turn.text !== '')
       .map(({ speaker, text }) => `${speaker}: ${text}`),
+    asked,
     askedIn: asking.message,
     omissions: turns.flatMap((turn) =>
       turn.unreadable.map((part) => ({ ...part, path: pathOf(turn) })),

@@ -1,5 +1,5 @@
 /** Turns a pool and its scores into the few numbers that accuracy is computed from. */
-import { gradingKeys, groupKeys, matchesGold, readGold } from '../answers/grading';
+import { goldKeys, gradingKeys, matchesGold } from '../answers/grading';
 import type { Pool } from '../ranking/pool';
 import type { Ballot } from '../ranking/vote';
 
@@ -12,17 +12,18 @@ export interface GradedCandidate extends Omit<Ballot, 'score'> {
 export type GradedPool = GradedCandidate[];
 
 /** Whether each candidate is right. One without an answer is not. */
-export function gradeByGold({ candidates, groups, reading }: Pool, gold: string): boolean[] {
-  if (!reading) return candidates.map(() => false);
-  const expected = gradingKeys(readGold(gold, reading), reading);
-  const right = groups.map((group) => matchesGold(groupKeys(group, reading), expected));
+export function gradeByGold({ candidates, groups, rules }: Pool, gold: string): boolean[] {
+  if (!rules) return candidates.map(() => false);
+  const expected = goldKeys(gold, rules);
+  const right = groups.map(({ forms }) => matchesGold(gradingKeys(forms), expected));
   return candidates.map(({ group }) => group !== null && right[group]!);
 }
 
 /** A pool with each candidate's step scores, where it has any, and whether it is right. */
 export function gradedPoolOf(pool: Pool, right: boolean[], scores?: number[][] | null): GradedPool {
-  return pool.candidates.map(({ group, complete }, index) => ({
+  return pool.candidates.map(({ group, standsAlone, complete }, index) => ({
     group,
+    standsAlone,
     complete,
     scores: scores?.[index] ?? [],
     right: right[index]!,

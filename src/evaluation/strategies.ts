@@ -66,16 +66,17 @@ export function choosesRight(
 
 /** Does the work that all aggregators share, and gives a quick test of whether one chooses rightly. */
 function outcomeUnder(pool: GradedPool, reducer: Reducer | null): (weigh: Weigh) => boolean {
-  const ballots = pool.map(({ group, complete, scores }) => ({
+  const ballots = pool.map(({ group, standsAlone, complete, scores }) => ({
     group,
+    standsAlone,
     complete,
     score: scores.length > 0 ? reduce(reducer ?? 'last', scores) : null,
   }));
-  const { groups, order } = vote(ballots, weigher('majority'));
-  const entrants = groups.map(({ group, members }) => ({
+  const { standings, order } = vote(ballots, weigher('majority'));
+  const entrants = standings.map(({ members }) => ({
     members,
     scores: members.map((index) => ballots[index]!.score ?? 0),
-    right: pool[order.find((index) => ballots[index]!.group === group)!]!.right,
+    right: pool[order.find((index) => members.includes(index))!]!.right,
   }));
   if (entrants.every(({ right }) => right === entrants[0]!.right))
     return () => pool[order[0]!]!.right;

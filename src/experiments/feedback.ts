@@ -30,6 +30,7 @@ export const FeedbackReply = z
       .boolean()
       .nullable()
       .describe('Whether the served answer matches the gold one, if that is known.'),
+    reason: z.string().optional().describe('Why a gold answer was left ungraded.'),
   })
   .meta({ id: 'FeedbackReply' });
 

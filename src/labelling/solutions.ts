@@ -37,7 +37,7 @@ export async function labelSteps(
   const pool = readPool(requestOf({ ...record, candidates, answer_format }));
   const right = gradeByGold(pool, gold);
   const question = [...pool.prompt.history, pool.prompt.question].join('\n\n');
-  const shownGold = pool.reading ? readGold(gold, pool.reading) : gold;
+  const shownGold = pool.rules ? readGold(gold, pool.rules) : gold;
 
   const labelled = pool.candidates.map(async ({ steps, complete }, index) => {
     if (!complete) return labeller.drop('chains that are blank or cut off');
@@ -45,7 +45,7 @@ export async function labelSteps(
     if (!reply) return [];
     const bad = firstBadStep(reply, steps.length);
     if (bad === null) return labeller.drop('chains whose verdict is unreadable or out of range');
-    const correct = pool.reading ? right[index] : undefined;
+    const correct = pool.rules ? right[index] : undefined;
     return [
       {
         id: `${id}/${index}`,

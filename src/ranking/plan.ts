@@ -68,12 +68,12 @@ export function planWithScorer(plan: Plan, scorer: Scorer): Plan {
   return { ...plan, scorer, b: scorer.b };
 }
 
-export function strategyFor(plan: Plan, { reading, groups }: Pool): Strategy {
+export function strategyFor(plan: Plan, { rules, groups }: Pool): Strategy {
   const { scorer, b, scoring } = plan;
   const usable = plan.aggregator === 'logit' && b === undefined ? 'wmv' : plan.aggregator;
   return {
     scorer,
-    reducer: plan.reducer ?? (reading ? DEFAULTS : OPEN_ENDED).reducer,
+    reducer: plan.reducer ?? (rules ? DEFAULTS : OPEN_ENDED).reducer,
     aggregator: groups.length > 0 ? usable : OPEN_ENDED.aggregator,
     b,
     scoring,

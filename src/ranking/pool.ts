@@ -1,9 +1,10 @@
 /** The read stage: from what a caller sent to a pool. */
-import { groupAnswers, type Grouping } from '../answers/grouping';
+import { groupAnswers, type Grouping } from '../answers';
 import { readConversation, type Conversation } from '../conversations/question';
 import { StepvoteError } from '../lib/errors';
 import { readCandidate, type Candidate } from './candidate';
 import type { RerankRequest } from './request';
+import type { Ballot } from './vote';
 
 /** What a request says before its candidates: the conversation, and how answers are compared. */
 export interface Prompt extends Conversation {
@@ -14,7 +15,7 @@ export interface Prompt extends Conversation {
 /** A request's candidates, split into steps and grouped by answer. */
 export interface Pool extends Omit<Grouping, 'votes'> {
   prompt: Prompt;
-  candidates: (Candidate & Grouping['votes'][number])[];
+  candidates: (Candidate & Grouping['votes'][number] & Pick<Ballot, 'standsAlone'>)[];
   /** Whether the candidates brought their own scores. */
   supplied: boolean;
 }
@@ -41,9 +42,15 @@ export function readPrompt(fields: PromptFields): Prompt {
 export function poolOf(prompt: Prompt, candidates: readonly Candidate[]): Pool {
   const supplied = bringScores(candidates);
   const { votes, ...grouping } = groupAnswers(candidates, prompt);
+  const mayStandAlone = grouping.groups.length > 0 && !grouping.needsAnswer;
   return {
     prompt,
-    candidates: candidates.map((candidate, index) => ({ ...candidate, ...votes[index]! })),
+    candidates: candidates.map((candidate, index) => ({
+      ...candidate,
+      ...votes[index]!,
+      // A failure to read an answer must not decide the vote, unless the caller has no use for a reply without one.
+      standsAlone: mayStandAlone && candidate.complete && votes[index]!.group === null,
+    })),
     ...grouping,
     supplied,
   };

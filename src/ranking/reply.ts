@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Notice, Score } from '../lib/fields';
 import { AGGREGATOR_NAMES } from './aggregators';
-import type { Decision } from './decide';
+import { decidedBy, DECIDERS, type Decision } from './decide';
 import { REDUCER_NAMES } from './reducers';
 import { SOUND_THRESHOLD, warningsFor } from './warnings';
 
@@ -27,8 +27,15 @@ export const RerankReply = z
     answer: z
       .string()
       .nullable()
-      .describe('The letter, given options. Null for an open-ended pool.'),
+      .describe(
+        'The letter, given options. Null when the winner has no answer that could be read.',
+      ),
     winner: z.int().describe('An index into `candidates`.'),
+    decided_by: z
+      .enum(DECIDERS)
+      .describe(
+        'The weights, the best score, a tie, all agreeing, or with nothing to compare the order.',
+      ),
     results: z.array(Result).describe('Best first: by group, then by score.'),
     groups: z.array(
       z.object({
@@ -36,7 +43,7 @@ export const RerankReply = z
         members: z.array(z.int()),
         weight: z.number().describe("The aggregator's weight. Unscored members count as 0."),
         share: Score.describe(
-          'Its part of the summed scores, or of the count where those are zero or unknown.',
+          'Its part of all complete candidates’ scores, or of their count where those are zero or unknown.',
         ),
       }),
     ),
@@ -61,14 +68,15 @@ export type RerankReply = z.infer<typeof RerankReply>;
 
 export function toReply(id: string, decision: Decision, topN?: number | null): RerankReply {
   const { pool, order } = decision;
-  const groups = decision.groups.map(({ group, ...tally }) => ({
-    answer: pool.groups[group]!.answer,
-    ...tally,
-  }));
+  const groups = decision.standings.flatMap((standing) => {
+    const { group } = pool.candidates[standing.members[0]!]!;
+    return group === null ? [] : [{ answer: pool.groups[group]!.answer, ...standing }];
+  });
   return {
     id,
-    answer: groups[0]?.answer ?? null,
+    answer: pool.candidates[order[0]!]!.group === null ? null : groups[0]!.answer,
     winner: order[0]!,
+    decided_by: decidedBy(decision),
     results: order.slice(0, topN ?? undefined).map((index) => resultOf(decision, index)),
     groups,
     strategy: strategyOf(decision),
@@ -105,7 +113,7 @@ export function strategyOf({
   strategy,
   pool,
 }: Pick<Decision, 'strategy' | 'pool'>): RerankReply['strategy'] {
-  const answer_format = pool.reading?.format ?? 'none';
+  const answer_format = pool.rules?.format ?? 'none';
   if (!strategy) {
     const aggregator = pool.groups.length > 0 ? 'majority' : null;
     return { scorer: null, reducer: null, aggregator, scoring: null, answer_format };

@@ -7,7 +7,7 @@ import type { Pool } from './pool';
 import { onlyFalls, reduce } from './reducers';
 import { charactersIn, runawaysAmong } from './runaways';
 import { noScores, type Scores } from './scores';
-import { membersByGroup } from './vote';
+import { entrantsOf } from './vote';
 
 /** No scorer's cap is so low that it refuses a shorter candidate. */
 const ALWAYS_FITS_CHARACTERS = 16_000;
@@ -50,9 +50,7 @@ export async function scoreInRounds(
     ),
   );
   const groups =
-    pool.groups.length > 0
-      ? [...membersByGroup(candidates).values()]
-      : contenders.map((index) => [index]);
+    pool.groups.length > 0 ? entrantsOf(candidates) : contenders.map((index) => [index]);
   const weigh = weigher(aggregator, b);
   const prefixesBound = aggregator === 'bon' && onlyFalls(reducer);
   for (let round = 1; round <= LAZY_ROUNDS; round++) {

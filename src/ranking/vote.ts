@@ -5,9 +5,13 @@ import type { Weigh } from './aggregators';
 export interface Ballot {
   /** Candidates with equal answers share a number. Null without an answer. */
   group: number | null;
+  /** True when its answer was not found, and it competes with the groups on its own score. */
+  standsAlone?: boolean;
   complete: boolean;
   score: number | null;
 }
+
+type Side = Pick<Ballot, 'group' | 'standsAlone'>;
 
 export interface Standing {
   /** Candidate indices, ascending. */
@@ -16,8 +20,8 @@ export interface Standing {
 }
 
 export interface Vote {
-  /** Best first. */
-  groups: (Standing & { group: number; share: number })[];
+  /** The groups and the candidates that stand alone, best first. */
+  standings: (Standing & { share: number })[];
   /** Every candidate's index, best first. */
   order: number[];
 }
@@ -29,47 +33,45 @@ export function byStanding(a: Standing, b: Standing): number {
   );
 }
 
-/** The members of each group, in order of first appearance. */
-export function membersByGroup(ballots: readonly Pick<Ballot, 'group'>[]): Map<number, number[]> {
-  const groups = new Map<number, number[]>();
-  for (const [index, { group }] of ballots.entries()) {
-    if (group === null) continue;
-    if (!groups.has(group)) groups.set(group, []);
-    groups.get(group)!.push(index);
+/** Who competes: the members of each group, and each candidate that stands alone. */
+export function entrantsOf(ballots: readonly Side[]): number[][] {
+  const entrants = new Map<number, number[]>();
+  for (const [index, { group, standsAlone }] of ballots.entries()) {
+    if (group === null && !standsAlone) continue;
+    const entrant = group ?? -1 - index;
+    if (!entrants.has(entrant)) entrants.set(entrant, []);
+    entrants.get(entrant)!.push(index);
   }
-  return groups;
+  return [...entrants.values()];
 }
 
-/** The group that a plain count of answers would choose. */
-export function majorityGroup(ballots: readonly Pick<Ballot, 'group'>[]): number | null {
-  const standings = Array.from(membersByGroup(ballots), ([group, members]) => ({
-    group,
-    members,
-    weight: 0,
-  }));
-  return standings.sort(byStanding)[0]?.group ?? null;
+/** The candidates that a plain count would choose among. Empty when there is no vote. */
+export function majorityOf(ballots: readonly Side[]): number[] {
+  const standings = entrantsOf(ballots).map((members) => ({ members, weight: 0 }));
+  return standings.sort(byStanding)[0]?.members ?? [];
 }
 
-/** Ranks groups by weight and candidates by group, then score. An unknown score weighs as 0. */
+/** Ranks entrants by weight and candidates by entrant, then score. An unknown score weighs as 0. */
 export function vote(ballots: readonly Ballot[], weigh: Weigh): Vote {
-  const scoresOf = (members: number[]) => members.map((index) => ballots[index]!.score ?? 0);
-  const voters = ballots.filter(({ group }) => group !== null);
-  const total = voters.some(({ score }) => score === null)
+  const complete = ballots.filter((ballot) => ballot.complete);
+  const total = complete.some(({ score }) => score === null)
     ? 0
-    : sum(voters.map(({ score }) => score!));
+    : sum(complete.map(({ score }) => score!));
 
-  const groups = Array.from(membersByGroup(ballots), ([group, members]) => {
-    const scores = scoresOf(members);
-    const share = total > 0 ? sum(scores) / total : members.length / voters.length;
-    return { group, members, weight: weigh(scores), share: significant(share, 6) };
-  }).sort(byStanding);
+  const standings = entrantsOf(ballots)
+    .map((members) => {
+      const scores = members.map((index) => ballots[index]!.score ?? 0);
+      const share = total > 0 ? sum(scores) / total : members.length / complete.length;
+      return { members, weight: weigh(scores), share: significant(share, 6) };
+    })
+    .sort(byStanding);
 
-  const places = new Map<number | null, number>(groups.map(({ group }, place) => [group, place]));
-  const placeOf = ({ group, complete }: Ballot) =>
-    places.get(group) ?? groups.length + (complete ? 0 : 1);
-  const order = range(ballots.length).sort((i, j) => {
-    const [a, b] = [ballots[i]!, ballots[j]!];
-    return placeOf(a) - placeOf(b) || (b.score ?? -1) - (a.score ?? -1);
-  });
-  return { groups, order };
+  const places = ballots.map((ballot) => standings.length + (ballot.complete ? 0 : 1));
+  for (const [place, { members }] of standings.entries()) {
+    for (const index of members) places[index] = place;
+  }
+  const order = range(ballots.length).sort(
+    (i, j) => places[i]! - places[j]! || (ballots[j]!.score ?? -1) - (ballots[i]!.score ?? -1),
+  );
+  return { standings, order };
 }

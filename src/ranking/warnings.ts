@@ -13,12 +13,31 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
     ballots.every(({ complete }) => !complete) && 'Every candidate is blank, cut off or filtered.',
 
   no_answers: ({ pool }) =>
-    pool.reading !== null &&
+    pool.rules !== null &&
     pool.groups.length === 0 &&
     'No candidate has an answer, so there was no vote.',
 
+  best_has_no_answer: ({ pool, ballots }) => {
+    const bestOf = (answered: boolean) =>
+      Math.max(
+        ...ballots.map(({ complete, group, score }) =>
+          complete && (group !== null) === answered ? (score ?? -1) : -1,
+        ),
+      );
+    const best = bestOf(false);
+    const index = ballots.findIndex(
+      ({ complete, group, score }) => complete && group === null && score === best,
+    );
+    return (
+      pool.needsAnswer &&
+      pool.groups.length > 0 &&
+      best > bestOf(true) &&
+      `Candidate ${index} has the best score, but ranks after the groups, as no answer was found in it.`
+    );
+  },
+
   open_ended: ({ plan, pool }) =>
-    pool.reading === null &&
+    pool.rules === null &&
     (plan.input.asked.aggregator ?? 'bon') !== 'bon' &&
     'The pool is open-ended, so best-of-N decided in place of the aggregator asked for.',
 

@@ -5,7 +5,7 @@ import { readCandidate } from '../ranking/candidate';
 import { poolOf, type Pool, type Prompt } from '../ranking/pool';
 import type { CandidateObject } from '../ranking/request';
 import { scoreChains, scorerError } from '../ranking/score';
-import { membersByGroup } from '../ranking/vote';
+import { entrantsOf } from '../ranking/vote';
 import type { ScoredJob } from '../scorers/scorer';
 import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
@@ -37,8 +37,8 @@ export function toolsOf(context: SearchContext): Tools & { droppedTurns: number 
     sample: (n) => callGenerator(context, (calls) => writer.answers(n, calls), forScoring),
 
     count(chains) {
-      const groups = membersByGroup(poolOfChains(prompt, chains).candidates);
-      return Array.from(groups.values(), ({ length }) => length).sort((a, b) => b - a);
+      const groups = entrantsOf(poolOfChains(prompt, chains).candidates);
+      return groups.map(({ length }) => length).sort((a, b) => b - a);
     },
 
     async extend(parents, n) {

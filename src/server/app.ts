@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { StepvoteError } from '../lib/errors';
+import { groupBy } from '../lib/numbers';
 import { requireKey } from './middleware/auth';
 import type { AppEnv } from './middleware/context';
 import { allowOrigins } from './middleware/cors';
@@ -11,7 +12,7 @@ import { ROUTES } from './routes';
 /** The whole API. It can be mounted in another Hono app, at any path. */
 export const app = new Hono<AppEnv>();
 
-for (const [path, routes] of Map.groupBy(ROUTES, ({ declaration }) => declaration.path)) {
+for (const [path, routes] of groupBy(ROUTES, ({ declaration }) => declaration.path)) {
   const pattern = path.replace(/\{(\w+)\}/g, ':$1');
   app.use(pattern, requestContext(path, routes[0]!.errorShape), allowOrigins);
   for (const { declaration, key, handlers } of routes) {

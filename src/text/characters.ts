@@ -12,3 +12,18 @@ export function visible(text: string): string {
 export function tidy(text: string): string {
   return text.replace(/\r\n?/g, '\n').trim().toWellFormed();
 }
+
+/** Tokens that a server left in, such as `<|im_end|>`. GLM's box marks are kept: they hold its answer. */
+const SPECIAL_TOKEN =
+  /<[|｜](?!(?:begin|end)_of_box)[\w▁]{1,40}[|｜]>|<(?:eo[saet]|end_of_turn|turn\||EOS_TOKEN)>|(?<!<s>[^<]{0,200})<\/s>/g;
+
+export const withoutSpecialTokens = (text: string): string => text.replace(SPECIAL_TOKEN, '');
+
+/** Digits of any script as ASCII ones. Unicode lays each script's out in a run from zero to nine. */
+export function asciiDigits(text: string): string {
+  return text.replace(/(?![0-9])\p{Nd}/gu, (digit) => {
+    let place = 0;
+    while (/\p{Nd}/u.test(String.fromCodePoint(digit.codePointAt(0)! - place - 1))) place++;
+    return String(place % 10);
+  });
+}

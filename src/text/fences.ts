@@ -29,45 +29,52 @@ interface Mark {
   lineEnd: number;
 }
 
+const MARK = /(`{3,}|~{3,})[^\n]*/g;
+
 /** The fenced blocks of a text, in order. */
-export function* fencesIn(text: string): Generator<Fence, undefined> {
+export function fencesIn(text: string): Fence[] {
+  const fences: Fence[] = [];
+  if (!text.includes('```') && !text.includes('~~~')) return fences;
   let opening: Mark | undefined;
-  for (const mark of marksIn(text)) {
+  MARK.lastIndex = 0;
+  for (let match; (match = MARK.exec(text));) {
+    const mark = markAt(text, match);
     if (!opening) {
       if (opens(mark)) opening = mark;
     } else if (closes(mark, opening)) {
-      yield fenceOf(text, opening, mark);
+      fences.push(fenceOf(text, opening, mark));
       opening = undefined;
     }
   }
   // After prose, a mark that nothing closes is only being talked about.
-  if (opening && LINE_PREFIX.test(opening.before)) yield fenceOf(text, opening);
+  if (opening && LINE_PREFIX.test(opening.before)) fences.push(fenceOf(text, opening));
+  return fences;
 }
 
-/** The first mark of each line that has one. */
-function* marksIn(text: string): Generator<Mark> {
-  if (!text.includes('```') && !text.includes('~~~')) return;
-  for (const { 0: rest, 1: run, index } of text.matchAll(/(`{3,}|~{3,})[^\n]*/g)) {
-    yield {
-      run: run!,
-      index,
-      before: text.slice(text.lastIndexOf('\n', index) + 1, index),
-      after: rest.slice(run!.length).trim(),
-      lineEnd: index + rest.length,
-    };
-  }
+function markAt(text: string, match: RegExpExecArray): Mark {
+  const [line, run, index] = [match[0], match[1]!, match.index];
+  const startsLine = index === 0 || text[index - 1] === '\n';
+  return {
+    run,
+    index,
+    before: startsLine ? '' : text.slice(text.lastIndexOf('\n', index) + 1, index),
+    after: line.slice(run.length).trim(),
+    lineEnd: index + line.length,
+  };
 }
 
 function opens({ run, before, after }: Mark): boolean {
   if (run.startsWith('~')) return LINE_PREFIX.test(before);
   if (after.includes('`')) return false;
-  return LINE_PREFIX.test(before) || (/[\s:：]$/.test(before) && /^[\w+#-]*$/.test(after));
+  return (
+    !before || LINE_PREFIX.test(before) || (/[\s:：]$/.test(before) && /^[\w+#-]*$/.test(after))
+  );
 }
 
 /** Backticks may also close a block at the end of its last line of code. */
 function closes({ run, before, after }: Mark, opening: Mark): boolean {
   if (after || !run.startsWith(opening.run)) return false;
-  return /^[ \t>]*$/.test(before) || (run.startsWith('`') && !/\s$/.test(before));
+  return !before || /^[ \t>]*$/.test(before) || (run.startsWith('`') && !/\s$/.test(before));
 }
 
 function fenceOf(text: string, opening: Mark, closing?: Mark): Fence {

@@ -14,12 +14,10 @@ const WRAPPERS = [
 ];
 
 const LOOSE_ENDS: Rule[] = [
-  // An end-of-text token that the server left in.
-  [/<\|\w+\|>$|<\/s>$|<EOS_TOKEN>$/, ''],
   // Emphasis that began before the answer, as in "**Answer: 4**". One star stays: A* is a name.
-  [/^\*\*(?![^]*\*\*)|(?<=^(?:[^*]|\*(?!\*))*)\*\*$/, ''],
+  [/^\*\*(?![^]*\*\*)|\*\*$(?<!\*\*[^]*\*\*)/, ''],
   // An ellipsis is part of the answer, and so is the ! of 5!.
-  [/(?<![.\\]|\\right)[.,;:。।]$|(?<=\p{L}{2})!$/u, ''],
+  [/[.,;:。।]$(?<!(?:[.\\]|\\right).)|!$(?<=\p{L}{2}!)/u, ''],
 ];
 
 /** Markup is only looked for on text this short, which bounds the work on any input. */

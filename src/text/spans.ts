@@ -2,11 +2,15 @@
 import { INSIDE } from './brackets';
 import { fencesIn } from './fences';
 
-export interface Span {
-  kind: 'fence' | 'code' | 'inline-math' | 'display-math';
-  /** Offsets of the span, delimiters included. */
+/** Offsets in a text. */
+export interface Range {
   start: number;
   end: number;
+}
+
+/** Its range includes its delimiters. */
+export interface Span extends Range {
+  kind: 'fence' | 'code' | 'inline-math' | 'display-math';
   /** What the delimiters hold. A LaTeX environment keeps its `\begin` and `\end`. */
   body: string;
 }
@@ -53,44 +57,46 @@ export function spansIn(text: string, unfinished = false): Span[] {
 function addSpans(spans: Span[], text: string, offset: number, unfinished: boolean): void {
   // Searching again for a closer that is known to be far off would take quadratic time.
   const nextCloser = new Map<string, number>();
+  const add = (kind: Span['kind'], body: string, start: number, end: number): void => {
+    spans.push({ kind, start: offset + start, end: offset + end, body });
+    OPENER.lastIndex = end;
+  };
   OPENER.lastIndex = 0;
   for (let match; (match = OPENER.exec(text));) {
     const { code, tight, padded, environment, bracket } = match.groups!;
-    const start = match.index;
-    const add = (kind: Span['kind'], body: string, end = OPENER.lastIndex): void => {
-      spans.push({ kind, start: offset + start, end: offset + end, body });
-      OPENER.lastIndex = end;
-    };
+    const [start, opened] = [match.index, OPENER.lastIndex];
     const inline = code ?? tight ?? padded;
-    if (inline) add(code ? 'code' : 'inline-math', inline);
+    if (inline) add(code ? 'code' : 'inline-math', inline, start, opened);
 
-    const closer = environment ? `\\end{${environment}}` : CLOSERS[bracket ?? ''];
+    const closer = environment ? `\\end{${environment}}` : bracket && CLOSERS[bracket];
     if (!closer) continue;
-    const opened = OPENER.lastIndex;
     let at = nextCloser.get(closer) ?? 0;
     if (at >= 0 && at < opened) nextCloser.set(closer, (at = text.indexOf(closer, opened)));
 
     const kind = bracket === '\\(' ? 'inline-math' : 'display-math';
     const end = at + closer.length;
     if (at < 0) {
-      if (unfinished) add(kind, text.slice(opened), text.length);
+      if (unfinished) add(kind, text.slice(opened), start, text.length);
     } else if (kind === 'display-math' || at - opened <= MAX_INLINE_LENGTH) {
-      add(kind, environment ? text.slice(start, end) : text.slice(opened, at), end);
+      add(kind, environment ? text.slice(start, end) : text.slice(opened, at), start, end);
     }
   }
 }
 
 /** The text with its code and maths blanked out, so that a pattern sees only its prose. */
-export function proseOf(text: string): string {
-  let prose = '';
-  for (const { start, end } of spansIn(text)) {
-    prose += text.slice(prose.length, start) + INSIDE.repeat(end - start);
+export const proseOf = (text: string): string => blankedOut(text, spansIn(text));
+
+/** The text at its own length, with `ranges` blanked out. */
+export function blankedOut(text: string, ranges: Iterable<Range>): string {
+  let rest = '';
+  for (const { start, end } of ranges) {
+    rest += text.slice(rest.length, start) + INSIDE.repeat(end - start);
   }
-  return prose + text.slice(prose.length);
+  return rest + text.slice(rest.length);
 }
 
 /** A test of whether an offset lies inside a span. Offsets must be asked about in rising order. */
-export function insideAny(spans: readonly Span[]): (offset: number) => Span | undefined {
+export function insideAny<T extends Range>(spans: readonly T[]): (offset: number) => T | undefined {
   let next = 0;
   return (offset) => {
     while (next < spans.length && spans[next]!.end <= offset) next++;

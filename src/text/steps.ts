@@ -1,7 +1,8 @@
-/** Splits a solution into steps, never inside code or maths. */
+/** Splits a solution into steps, never inside code, maths, a table or JSON. */
 import { range } from '../lib/numbers';
+import { dataBlocksIn } from './data-blocks';
 import { sentenceEnds } from './sentences';
-import { insideAny, spansIn, type Span } from './spans';
+import { insideAny, spansIn, type Range, type Span } from './spans';
 
 /** The most steps that a candidate is scored in. */
 export const MAX_STEPS = 512;
@@ -43,12 +44,13 @@ export interface Split {
  * Splits on blank lines; failing that on numbered lines, then single lines, then sentences.
  * Past `limit` steps, neighbours are joined evenly, so that no text is lost.
  */
-export function splitSteps(text: string, limit = Infinity): Split {
+export function splitSteps(text: string, limit = Infinity, keepDataWhole = true): Split {
   const trimmed = text.trim();
   const spans = spansIn(trimmed);
+  const blocks = keepDataWhole ? dataBlocksIn(trimmed) : [];
   let all: number[] = [];
   for (const breaks of BREAKS) {
-    all = stepStarts(trimmed, breaks(trimmed, spans));
+    all = stepStarts(trimmed, breaks(trimmed, spans), blocks);
     if (all.length > 1) break;
   }
   const starts = runStarts(all.length, limit).map((step) => all[step]!);
@@ -69,12 +71,13 @@ export function runStarts(count: number, limit: number): number[] {
  * blank line outside code and maths has been followed by more text.
  */
 export function secondStepStart(text: string): number | null {
-  const [, second] = stepStarts(text, blankLines(text, spansIn(text, true)));
+  const [, second] = stepStarts(text, blankLines(text, spansIn(text, true)), []);
   return second === undefined ? null : text.lastIndexOf('\n', second) + 1;
 }
 
 /** The offset of each step's first character that is not white space. */
-function stepStarts(text: string, breaks: Iterable<number>): number[] {
+function stepStarts(text: string, breaks: Iterable<number>, blocks: Range[]): number[] {
+  const isInBlock = insideAny(blocks);
   const starts: number[] = [];
   const visible = /\S/g;
   let last = -1;
@@ -85,6 +88,6 @@ function stepStarts(text: string, breaks: Iterable<number>): number[] {
     if (last < Infinity) starts.push(last);
   };
   startAt(0);
-  for (const offset of breaks) startAt(offset);
+  for (const offset of breaks) if (!isInBlock(offset)) startAt(offset);
   return starts;
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findAnswer, readAnswer, statedAnswer } from '../../src/answers';
+import { findAnswer, readAnswer } from '../support/answers';
 
 const choice = (...options: string[]) => ({ format: 'choice', options }) as const;
 
@@ -31,6 +31,12 @@ describe('the chosen letter is found', () => {
     ['Question: Which halves the count?\nQ: Is it (A)?\nThe answer is (B).', 'B'],
     ['B', 'B'],
     ['(b)', 'B'],
+    // Several together
+    ['The answer is A, C.', 'A, C'],
+    ['The answer is (C, B, A).', 'A, B, C'],
+    ['The answer is (A). No, the answer is B and C.', 'B, C'],
+    ['答案：BD', 'B, D'],
+    ['Answer: budding and mitosis', 'A, D'],
     // By its text or value
     ['The answer is binary fission.', 'C'],
     ['The answer is budding, which yeasts use.', 'D'],
@@ -41,7 +47,7 @@ describe('the chosen letter is found', () => {
     ['Answer: None of the above.', 'J'],
     ['Meiosis.', 'B'],
   ])('%j', ([text, letter]) => {
-    expect(statedAnswer(text!, cells)).toBe(letter);
+    expect(findAnswer(text!, cells)).toBe(letter);
   });
 });
 
@@ -67,9 +73,9 @@ describe('no letter is guessed', () => {
     'I am not sure.',
     'The answer is a kind of division.',
     'The answer is (A) or (B).',
-    'The answer is A, C.',
-    'The answer is (A, B, C).',
-    'The answer is (A). No, the answer is B and C.',
+    'The answer is (A). No, the answer is B or C.',
+    'Option D is incorrect.',
+    'The wrong one is:\n\nD. Budding\n\nIt makes no gametes.',
     'The answer is not (A).',
     'The answer is (Z).',
     'The answer is (',

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { findAnswer, readAnswer, statedAnswer } from '../../src/answers';
 import { afterThinking } from '../../src/text/thinking';
+import { findAnswer, readAnswer } from '../support/answers';
 
 const math = { format: 'math' } as const;
 const r = String.raw;
@@ -103,11 +103,11 @@ describe('a stated answer is found', () => {
     [' $x^2 + 1$.\n', 'x^2 + 1'],
     ['5 cm', '5 cm'],
   ])('%j', ([text, answer]) => {
-    expect(statedAnswer(text!, math)).toBe(answer);
+    expect(findAnswer(text!, math)).toBe(answer);
   });
 });
 
-describe('an essay or a program states no answer', () => {
+describe('an essay states no answer', () => {
   test.for([
     'The answer is that it depends on many things, such as the climate.',
     'The answer is a matter of long debate among historians of the period.',
@@ -115,23 +115,20 @@ describe('an essay or a program states no answer', () => {
     'The short answer is it depends.',
     'Answer:\n\nLet us think step by step.',
     'Here is my answer:\n\n1. Preheat the oven to 200 degrees.\n2. Mix the flour and the eggs.',
-    `Here is the answer:\n${fenced('x = 1\nprint(x)')}\nEnjoy.`,
-    fenced('# The answer is 42\nprint(r"\\boxed{42}")'),
     'Set `answer = 0` before the loop, and add to it.',
     '#### 2024\n\nA year of change for the whole industry.',
     'Is the answer 5? Nobody knows.',
-    'Hello there!',
-    'Answer: Leaves turn red in autumn because their chlorophyll breaks down.',
-    'Python 3 is better.',
+    'Answer: Leaves turn red as their chlorophyll breaks down. Other pigments then show.',
+    "I can't help with that.",
   ])('%j', (text) => {
-    expect(statedAnswer(text, math)).toBeNull();
+    expect(findAnswer(text, math)).toBeNull();
   });
 });
 
 describe('where an answer is expected, a clear result counts', () => {
   test.for([
     ['Paris', 'Paris'],
-
+    [fenced('# The answer is 42\nprint(6)'), '# The answer is 42\nprint(6)'],
     ['Yes, it is.', 'Yes'],
     ['The capital of France is Paris.', 'Paris'],
     ['Add them up.\nTherefore, the value of \\(f(9)\\) is \\(33\\).', '33'],
@@ -145,7 +142,7 @@ describe('where an answer is expected, a clear result counts', () => {
     ['Factor it. Hence the solution is:\n\\[ f(n) = n \\]', 'f(n) = n'],
     [`The answer is:\n${fenced('ls -la')}`, 'ls -la'],
   ])('%j', ([text, answer]) => {
-    expect([statedAnswer(text!, math), findAnswer(text!, math)]).toEqual([null, answer]);
+    expect(findAnswer(text!, math)).toBe(answer);
   });
 });
 

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { answerKey, type Reading } from '../../src/answers';
-import { gradingKeys, matchesGold } from '../../src/answers/grading';
+import type { Rules } from '../../src/answers';
+import { goldKeys, gradingKeys, matchesGold } from '../../src/answers/grading';
+import { formsOf } from '../../src/answers/keys';
+import { answerKey, groupsOfAnswers } from '../support/answers';
 
 /** A table has a group of answers on each line, separated by " ¦ ". */
 const table = ({ raw }: TemplateStringsArray) =>
@@ -9,7 +11,7 @@ const table = ({ raw }: TemplateStringsArray) =>
     .split('\n')
     .map((line) => line.trim().split(' ¦ '));
 
-const keysOf = (answers: string[], format: Reading['format']) =>
+const keysOf = (answers: string[], format: Rules['format']) =>
   answers.map((answer) => answerKey(answer, { format }));
 
 const EQUAL = {
@@ -53,7 +55,10 @@ const EQUAL = {
     \sin^2\theta ¦ (\sin θ)^2
     O(n \log n) ¦ O(n log n)`,
   'equations and inequalities': table`
-    4 ¦ x = 4 ¦ x=4 ¦ 4 = x ¦ a_n = 4 ¦ f(2) = 4 ¦ \text{Area} = 4 ¦ 2 + 2 = 4 ¦ x \approx 4 ¦ x = 8/2 = 4
+    4 ¦ x = 4 ¦ x=4 ¦ 4 = x ¦ 2 + 2 = 4 ¦ x \approx 4 ¦ x = 8/2 = 4
+    4 ¦ a_n = 4
+    4 ¦ f(2) = 4
+    4 ¦ \text{Area} = 4 ¦ area = 4
     \sqrt2 ¦ \sqrt2 \approx 1.414 ¦ x = \sqrt{2} ≈ 1.41
     y = 2x + 1 ¦ 2x - y + 1 = 0 ¦ y - 3 = 2(x - 1) ¦ 2x+1 ¦ f(t) = 2t + 1
     x^2 + y^2 = 4 ¦ \frac{x^2}{4} + \frac{y^2}{4} = 1 ¦ 4 - y^2 = x^2
@@ -80,7 +85,11 @@ const EQUAL = {
     9 \text{ cm}^2 ¦ 9 cm² ¦ 9 square centimeters ¦ 9 sq cm
     60 km/h ¦ 60 kilometers per hour ¦ 60 \text{ km/hr}
     4\pi \text{ in} ¦ 4π inches
-    18 ¦ \$18 ¦ $18 ¦ 18 dollars ¦ 18 eggs ¦ 18^\circ ¦ 18° ¦ 18 degrees ¦ 18 square units
+    18 ¦ \$18 ¦ $18 ¦ 18 dollars ¦ 18 $ ¦ $18 per day
+    18 ¦ 18 eggs ¦ 18.0 Eggs ¦ 18 eggs daily
+    18 ¦ 18^\circ ¦ 18° ¦ 18 degrees
+    18 ¦ 18 square units ¦ ১৮ ¦ ١٨ ¦ 18台
+    5 lakhs ¦ 500,000
     20°C ¦ 20^\circ\text{C} ¦ 20 degrees Celsius
     €5 ¦ 5 euros`,
   'words and codes': table`
@@ -90,7 +99,9 @@ const EQUAL = {
     4:30 pm ¦ 4:30 PM ¦ 4:30 \text{ p.m.} ¦ 4:30pm
     C ¦ (C) ¦ \text{(C)} ¦ \textbf{(C)}\ 42
     52_8 ¦ 52_{8}
-    2024-01-05 ¦ 2024-01-05.`,
+    2024-01-05 ¦ 2024-01-05. ¦ January 5, 2024 ¦ 5th of Jan 2024 ¦ 5. Januar 2024 ¦ 2024年1月5日 ¦ 5 de enero de 2024
+    20/07/1969 ¦ 7/20/1969 ¦ 20.07.1969
+    {"a": 1, "b": [true]} ¦ {"b":[true],"a":1.0} ¦ {'a': 1, 'b': [True]}`,
 };
 
 const DIFFERENT = {
@@ -169,6 +180,11 @@ const DIFFERENT = {
     5 mW ¦ 5 MW
     5 ¦ 5 kbps ¦ 5 gbps ¦ 5 kilowatts ¦ 5 megawatts
     20°C ¦ 20°F
+    5 wins ¦ 5 losses ¦ 5 lakhs ¦ 5 crores ¦ $5 ¦ 5° ¦ 5 horas ¦ 5 minutos ¦ 5 Mb ¦ 5 MB
+    8% (increase) ¦ 8% (decrease)
+    x = 4 ¦ y = 4
+    AA ¦ Aa ¦ aa ¦ Aabb ¦ aabb ¦ CO ¦ Co
+    01/02/2024 ¦ 1 February 2024 ¦ 2 January 2024
     10 km north ¦ 10 km south
     5 ft 3 in ¦ 3 ft 5 in ¦ 15 ft in
     E. coli ¦ E. faecalis ¦ E`,
@@ -176,8 +192,7 @@ const DIFFERENT = {
 
 describe.each(Object.entries(EQUAL))('equal %s vote together', (_, lines) => {
   test.for(lines)('%s', (answers) => {
-    const keys = keysOf(answers, 'math');
-    expect(keys).toEqual(keys.map(() => keys[0]));
+    expect(groupsOfAnswers(answers)).toHaveLength(1);
   });
 });
 
@@ -225,11 +240,10 @@ test('the exact format ignores only the space around an answer', () => {
 });
 
 describe('grading', () => {
-  const keysOf = (answer: string) => gradingKeys(answer, { format: 'math' });
-  const bothWays = (a: string, b: string) => [
-    matchesGold(keysOf(a), keysOf(b)),
-    matchesGold(keysOf(b), keysOf(a)),
-  ];
+  const math = { format: 'math' } as const;
+  const isRight = (answer, gold) =>
+    matchesGold(gradingKeys(formsOf(answer, math)), goldKeys(gold, math));
+  const bothWays = (a: string, b: string) => [isRight(a, b), isRight(b, a)];
 
   test.for(table`
     0.5 ¦ 1/2
@@ -237,7 +251,8 @@ describe('grading', () => {
     5 ¦ 5\text{ m}
     8 ¦ 8\%
     3, 4 ¦ (3, 4)
-    3, 4 ¦ p = 3, q = 4`)('lets a unit or brackets be left out: %s', ([a, b]) => {
+    3, 4 ¦ p = 3, q = 4
+    5 ¦ 5 wins`)('lets a unit or brackets be left out: %s', ([a, b]) => {
     expect(bothWays(a!, b!)).toEqual([true, true]);
   });
 
@@ -246,6 +261,8 @@ describe('grading', () => {
     5 ¦ 5m
     5 ¦ 5 x
     5 ¦ 5 million
+    5 wins ¦ 5 losses
+    x = 4 ¦ y = 4
     4, 3 ¦ (3, 4)`)('accepts nothing else: %s', ([a, b]) => {
     expect(bothWays(a!, b!)).toEqual([false, false]);
   });

@@ -76,3 +76,51 @@ test('an arm that lacks a b for the logit vote costs no other arm its row', asyn
   const { body } = await worker.rerank({ ...request, domain: 'b', aggregator: 'logit' });
   expect(await worker.row(body.id)).toMatchObject({ arm: 'fitted', b: 0.3 });
 });
+
+test.each([
+  ['How long?', ['12', '12 cm'], { '12 cm': true, 12: true, '12 m': false }],
+  ['Streak?', ['5 wins'], { 5: true, '5 losses': false }],
+  ['Find the roots.', ['3, 1, 2'], { '1, 2, 3': true }],
+  ['Sort them.', ['3, 1, 2'], { '3,1,2': true, '1, 2, 3': false }],
+  ['What does print(s) show?', ['hello'], { hello: true, Hello: false }],
+  ['Wie viele Liter?', ['2,5'], { 2.5: true, '2,5': true, '5,2': false }],
+])('a gold answer is read by the rules of its request: %s', async (question, answers, verdicts) => {
+  const candidates = answers.map((answer) => ({ text: `Answer: ${answer}`, score: 1 }));
+  const { id } = (await worker.rerank({ question, candidates })).body;
+  for (const [gold, correct] of Object.entries(verdicts)) {
+    expect((await worker.send('POST', '/feedback', { id, gold })).body.correct, gold).toBe(correct);
+  }
+});
+
+test('options that differ only in case are graded apart', async () => {
+  const candidates = [{ text: 'The answer is aa.', score: 1 }];
+  const { id } = (await worker.rerank({ question: 'Q?', options: ['AA', 'Aa', 'aa'], candidates }))
+    .body;
+  const correct = async (gold) =>
+    (await worker.send('POST', '/feedback', { id, gold })).body.correct;
+  expect([await correct('aa'), await correct('Aa'), await correct('AA')]).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test('replay lets a candidate with no answer stand alone, as the request did', async () => {
+  const candidates = [
+    { text: 'The answer is 4.', score: 0.1 },
+    { text: 'I cannot tell.', score: 0.9 },
+  ];
+  const { id } = (await worker.rerank({ question: 'Q?', candidates, domain: 'alone' })).body;
+  await worker.send('POST', '/feedback', { id, gold: 4 });
+  expect(await worker.row(id)).toMatchObject({
+    winner: 1,
+    overruled: true,
+    correct: false,
+    majority_correct: true,
+  });
+  const [{ strategies }] = (await worker.get('/analytics/replay?domain=alone')).body.scorers;
+  expect(strategies.slice(0, 2)).toMatchObject([
+    { accuracy: 1 },
+    { aggregator: 'wmv', accuracy: 0 },
+  ]);
+});

@@ -8,10 +8,10 @@ import { markScorer, rank, says } from '../support/ranking';
 const score = fc.constantFrom(0, 0.1, 0.2, 0.3, 0.5, 0.9, 0.995, 1, 1);
 const candidate = fc.record({
   steps: fc.array(
-    score.map((value) => `{${value}}`),
+    score.map((value) => `Then {${value}} follows, and`),
     { minLength: 1, maxLength: 3 },
   ),
-  answer: fc.constantFrom('1', '1', '0.5', '1/2', '3', '4', null),
+  answer: fc.constantFrom('1', '1', '0.5', '1/2', '3', '3 cm', '4', null, null),
   finish_reason: fc.constantFrom('stop', 'stop', 'stop', 'stop', 'length'),
 });
 

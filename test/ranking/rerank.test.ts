@@ -36,6 +36,7 @@ describe('voting', () => {
 
   test('results go by group, then by score, with the answerless and the incomplete last', async () => {
     const reply = await rank({
+      answer_format: 'math',
       candidates: [
         '',
         says(5, 0.8),
@@ -48,9 +49,10 @@ describe('voting', () => {
     expect(order(reply)).toEqual([4, 3, 1, 2, 0, 5]);
     expect(reply).toMatchObject({ answer: '0.5', winner: 4, usage: { scored_candidates: 4 } });
     expect(reply.groups).toEqual([
-      { answer: '0.5', members: [3, 4], weight: 1.1, share: 0.578947 },
-      { answer: '5', members: [1], weight: 0.8, share: 0.421053 },
+      { answer: '0.5', members: [3, 4], weight: 1.1, share: 0.380623 },
+      { answer: '5', members: [1], weight: 0.8, share: 0.276817 },
     ]);
+    expect(codes(reply)).toEqual(['best_has_no_answer']);
   });
 
   test('ties go to the larger group, then to the earliest candidate', async () => {
@@ -93,6 +95,42 @@ describe('voting', () => {
   });
 });
 
+describe('a candidate whose answer was not found', () => {
+  const candidates = [says(1, 0.3), says(1, 0.3), 'I cannot tell {0.9}.', 'I cannot tell {0.9}.'];
+
+  test('stands alone on its own score, can win, and counts in every share', async () => {
+    expect(await rank({ candidates })).toMatchObject({
+      answer: null,
+      winner: 2,
+      groups: [{ answer: '1', members: [0, 1], share: 0.25 }],
+      warnings: [],
+    });
+    const stronger = [says(1, 0.5), says(1, 0.5), ...candidates.slice(2)];
+    expect((await rank({ candidates: stronger })).answer).toBe('1');
+  });
+
+  test.each([{ answer_format: 'math' }, { options: ['1', '2'] }])(
+    'ranks after the groups, with a warning, for a caller who needs an answer: %j',
+    async (needs) => {
+      const reply = await rank({ candidates, ...needs });
+      expect([reply.winner, codes(reply)]).toEqual([0, ['best_has_no_answer']]);
+    },
+  );
+});
+
+test.each([
+  ['vote', { candidates: [says(1, 0.5), says(2, 0.3), says(2, 0.3)] }],
+  ['score', { candidates: [says(1, 0.5), says(2, 0.3)], aggregator: 'bon' }],
+  ['score', { candidates: [says(1, 0.5), says(2, 0.3)], answer_format: 'none' }],
+  ['tie', { candidates: [says(1, 0.6), says(2, 0.3), says(2, 0.3)] }],
+  ['tie', { candidates: [says(1, 0.5), says(2, 0.3)], aggregator: 'majority' }],
+  ['tie', { candidates: [says(1, 0.5), says(2, 0.5)], answer_format: 'none' }],
+  ['agreement', { candidates: [says(1), says(1)], scoring: 'lazy' }],
+  ['order', { candidates: [says(1), ''] }],
+])('the reply says that it was decided by %s (%#)', async (decider, request) => {
+  expect((await rank(request)).decided_by).toBe(decider);
+});
+
 describe('open-ended pools', () => {
   const essays = [
     'Good {0.95}.\n\nWeak spot {0.6}.\n\nGood {0.95}.',
@@ -110,7 +148,7 @@ describe('open-ended pools', () => {
   });
 
   test('half of the complete candidates are enough for a vote', async () => {
-    expect((await rank({ candidates: [says(4, 0.2), essays[0], '', ''] })).answer).toBe('4');
+    expect((await rank({ candidates: [says(4, 0.9), essays[0], '', ''] })).answer).toBe('4');
   });
 
   test('an aggregator that could not run is reported', async () => {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { statedAnswer } from '../../src/answers';
 import { fencesIn } from '../../src/text/fences';
 import { splitSteps } from '../../src/text/steps';
 import { afterThinking } from '../../src/text/thinking';
+import { findAnswer } from '../support/answers';
 
 test('on well-formed Markdown, the fences are those that markdown-it finds', () => {
   const prose = fc.constantFrom('Text.', '# Title', '- item', 'Use `x` or ```y```.', '~~gone~~');
@@ -26,7 +26,7 @@ test('on well-formed Markdown, the fences are those that markdown-it finds', () 
     fc.property(fc.array(fc.oneof(prose, fence), { maxLength: 6 }), (blocks) => {
       const text = blocks.join('\n\n');
       const lineOf = (offset) => text.slice(0, offset).split('\n').length - 1;
-      expect([...fencesIn(text)].map(({ start, end }) => [lineOf(start), lineOf(end) + 1])).toEqual(
+      expect(fencesIn(text).map(({ start, end }) => [lineOf(start), lineOf(end) + 1])).toEqual(
         markdown
           .parse(text, {})
           .filter(({ type }) => type === 'fence')
@@ -47,9 +47,9 @@ test.each([
   const text = `${block}\n\nThe answer is 4.`;
   expect(afterThinking(text)).toBe(text);
   expect(splitSteps(text).steps).toEqual([block, 'The answer is 4.']);
-  expect(statedAnswer(text, { format: 'math' })).toBe('4');
+  expect(findAnswer(text, { format: 'math' })).toBe('4');
 });
 
 test('backticks that are only talked about open nothing', () => {
-  expect([...fencesIn('A block starts with ```\n\nThe answer is 4.')]).toEqual([]);
+  expect(fencesIn('A block starts with ```\n\nThe answer is 4.')).toEqual([]);
 });

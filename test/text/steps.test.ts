@@ -45,6 +45,8 @@ test.each([
   '~~~\na\n\n```\n\nb\n~~~',
   '````md\n```\na\n\nb\n```\n````',
   '1. ```sh\n   a\n\n   b\n   ```',
+  '{\n  "a": "b. C }",\n\n  "c": [1]\n}',
+  '| a | b |\n|---|:-:|\n| One. Two | 2 |',
   '$$\na\n\nb\n$$',
   '\\[\na \\\\[2pt]\n\nb\n\\]',
   '\\begin{align*}\na\n\nb\n\\end{align*}',

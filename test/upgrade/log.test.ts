@@ -58,12 +58,23 @@ describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
     });
   });
 
-  test('a gold answer that comes after the upgrade is matched against the old hashes', async () => {
-    for (const { id, answers } of ungraded) {
-      const correct = async (gold) =>
-        (await worker.send('POST', '/feedback', { id, gold })).body.correct;
-      expect([await correct(answers[0]), await correct('A')], answers[0]).toEqual([true, false]);
+  test('a gold answer for an older row is graded rightly, or left ungraded with a reason', async () => {
+    const grade = async (id, gold) =>
+      (await worker.send('POST', '/feedback', { id, gold, reward: 1 })).body;
+    for (const { id, answer } of ungraded.filter(({ answer }) => answer !== 'B')) {
+      expect(await grade(id, answer), answer).toMatchObject({
+        status: 'recorded',
+        correct: null,
+        reason: expect.stringContaining('earlier version'),
+      });
+      expect(await worker.row(id)).toMatchObject({ correct: null, gold_at: null, reward: 1 });
     }
+    const { id } = ungraded.find(({ answer }) => answer === 'B');
+    const verdicts = [];
+    for (const gold of ['B', 'a', 'blue', 'Red', 'Green'])
+      verdicts.push((await grade(id, gold)).correct);
+    expect(verdicts).toEqual([true, false, true, false, null]);
+    expect((await worker.get('/analytics/replay')).status).toBe(200);
   });
 
   test('a row that the release left in the queue is written', async () => {

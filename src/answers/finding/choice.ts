@@ -1,65 +1,74 @@
+/** The options that a reply chooses, as their letters: `B`, or `A, C`. */
 import { sentencesOf } from '../../text/sentences';
-import { lastSentence } from './conclusion';
-import { DENIAL, LABELLED_LINE, leadingLetter, lettersNamed } from './letters';
-import type { Options } from './options';
-import { isOffered, optionQuotedIn, optionWithText, optionWithValue } from './options';
-import { leadingPhrase } from './phrase';
-import { REACH, statementsIn } from './statements';
+import { lastSentence, openingResult } from './conclusion';
+import { jsonAmongProse, jsonAnswer } from './json';
+import { leadingLetter, lettersNamed, listedLetters } from './letters';
+import {
+  isOffered,
+  optionQuotedIn,
+  optionWithText,
+  optionWithValue,
+  type Options,
+} from './options';
+import { leadingPhrase, REACH } from './phrase';
+import type { Reply } from './reply';
+import { taggedText } from './stated';
+import { statementsIn } from './statements';
+import { APPROVAL, CONTRAST, COPULA, DENIAL, opening, THEREFORE } from './words';
 
-/** The letter of a bare answer: a letter in any usual dress, or an option's text or value. */
+export function chosenOptions(reply: Reply, options: Options): string | null {
+  const read = (text?: string | null): string | null => (text ? readChoice(text, options) : null);
+  const delimited = read(jsonAnswer(reply)?.answer ?? taggedText(reply));
+  if (delimited) return delimited;
+  const stated = statedChoice(reply, options);
+  if (stated !== undefined) return stated;
+  return (
+    read(jsonAmongProse(reply)?.answer) ??
+    choiceOnOwnLine(reply, options) ??
+    approvedChoice(reply.prose, options) ??
+    closingChoice(reply.prose, options) ??
+    read(openingResult(reply))
+  );
+}
+
+/** The letters of a bare answer: letters in any usual dress, or an option's text or value. */
 export function readChoice(answer: string, options: Options): string | null {
   const leading = leadingLetter(answer);
-  const isChosen = leading && !leading.hasRival && isOffered(leading.letter, options);
+  const isChosen = leading && !leading.isUndecided && isOffered(leading.letter, options);
   // A lone letter is a label even where an option reads "B", but "E. coli" is an option's text.
   if (isChosen && leading.isAlone) return leading.letter;
-  return (
-    optionWithText(answer, options) ??
-    (isChosen ? leading.letter : optionWithValue(answer, options))
-  );
+  const byText = optionWithText(answer, options);
+  if (byText) return byText;
+  // "(D) A and B" is one option.
+  if (isChosen && optionWithText(answer.replace(/^\S+ /, ''), options)) return leading.letter;
+
+  const named = answer.slice(0, 400).split(/,? and |, /, 27);
+  const byTexts = named.length > 1 ? named.map((text) => optionWithText(text, options)) : [null];
+  const listed = byTexts.every((letter) => letter !== null) ? byTexts : listedLetters(answer);
+  const several = [...new Set(listed)].sort();
+  if (several.length > 1) {
+    return several.every((letter) => isOffered(letter, options)) ? several.join(', ') : null;
+  }
+  return isChosen ? leading.letter : optionWithValue(answer, options);
 }
 
-/** The last option that a text states, or that is all it says. Stating two at once chooses neither. */
-export function statedChoice(text: string, options: Options): string | null {
-  const runOn = text.search(RUN_ON);
-  return (
-    (runOn > 0 ? lastChoice(text.slice(0, runOn), options) : null) ?? lastChoice(text, options)
-  );
-}
+/** The last choice that a reply states. Null when it states "A or B", and undefined for none. */
+function statedChoice(reply: Reply, options: Options): string | null | undefined {
+  for (const { text, shape, leads } of statementsIn(reply).reverse()) {
+    if (shape === 'lines' && !leads) continue;
+    const choice = readChoice(text, options);
+    // A list of every option under a heading is a review of them.
+    if (shape === 'lines' && choice?.split(', ').length === options.length) continue;
+    if (choice !== null || leadingLetter(text)?.isUndecided) return choice;
 
-/** A model prompted with examples may run on, to a question of its own or a recap of the others. */
-const RUN_ON =
-  /\nQ(?:uestion)?:|(?:summari[sz]|combin)(?:e|ing) all the answers|总结(?:以上|所有){1,2}(?:问题的)?答案/;
-
-function lastChoice(text: string, options: Options): string | null {
-  for (const { text: stated, isList } of statementsIn(text)) {
-    if (isList) continue;
-    const choice = readChoice(stated, options);
-    if (choice !== null || leadingLetter(stated)?.hasRival) return choice;
-
-    const sentence = sentencesOf(stated.slice(0, REACH))[0] ?? '';
+    const sentence = sentencesOf(text.slice(0, REACH))[0] ?? '';
     const described =
       readChoice(leadingPhrase(sentence), options) ??
       namedChoice(sentence, options) ??
       optionQuotedIn(sentence, options);
     if (described) return described;
   }
-  const reply = text.trim();
-  return reply.length <= REACH && !reply.includes('\n') ? choiceOnOwnLine(reply, 0, options) : null;
-}
-
-/** The option that a reply settles on without calling it the answer. */
-export function concludedChoice(text: string, options: Options): string | null {
-  const reply = text.trim();
-  const labelled = [...reply.matchAll(LABELLED_LINE)].map(({ index }) => index);
-  // A reply that ends among labelled lines was still going through the options.
-  const isReview = labelled.length > 1 && labelled.at(-1)! > reply.lastIndexOf('\n');
-  const conclusion = (isReview ? null : lastSentence(reply)) ?? '';
-  return (
-    namedChoice(conclusion, options) ??
-    namedChoice(lastVerdict(reply), options) ??
-    (labelled.length <= 1 ? choiceOnOwnLine(reply, labelled[0] ?? 0, options) : null) ??
-    optionQuotedIn(conclusion, options)
-  );
+  return undefined;
 }
 
 function namedChoice(sentence: string, options: Options): string | null {
@@ -67,33 +76,80 @@ function namedChoice(sentence: string, options: Options): string | null {
   return letters.size === 1 ? [...letters][0]! : null;
 }
 
-const VERDICT =
-  /\b(?:correct|best|closest|right) (?:option|choice)\b|\bis (?:the )?(?:correct|best|right)(?: answer| option| choice|[.,]| because)/gi;
+/** A line that starts with an option's label, or is one. Lower case labels the parts of a question. */
+const LABELLED = /^[-*#>( ]{0,6}[A-Z](?:[.)．:]|\**$)/;
+const LEADS_IN = new RegExp(`(?:${COPULA.source.replace(':?\\s', '')})\\W{0,3}$`);
+const MAX_LINES = 60;
 
-/** The last sentence that calls something the right option. */
-function lastVerdict(reply: string): string {
-  const verdict = [...reply.matchAll(VERDICT)].at(-1);
-  if (!verdict) return '';
-  const sentences = sentencesOf(lineAt(reply, verdict.index));
-  return sentences.findLast((sentence) => sentence.includes(verdict[0])) ?? '';
+/** An option on a line of its own: after "the best is:", or as the only such line in the reply. */
+function choiceOnOwnLine({ prose: text, cues }: Reply, options: Options): string | null {
+  const all =
+    text.length > 8 * REACH ? `${text.slice(0, 4 * REACH)}\n${text.slice(-4 * REACH)}` : text;
+  const every = all.split('\n').flatMap((line) => line.trim().slice(0, REACH) || []);
+  const lines =
+    every.length > MAX_LINES ? every.toSpliced(MAX_LINES / 2, every.length - MAX_LINES) : every;
+  const labelled = lines.flatMap((line, at) => (LABELLED.test(line) ? [at] : []));
+  const read = (at: number): string | null => {
+    const line = lines[at]!;
+    // "(b) …" labels a part of the question, unless an option follows.
+    const part = /^\(?[a-z][.)] /.exec(line)?.[0] ?? '';
+    const own = optionWithText(line.replace(/^\W*\w\W+ /, ''), options);
+    return part || (DENIAL.test(line.slice(0, 40)) && !own)
+      ? optionWithText(line.slice(part.length), options)
+      : readChoice(line, options);
+  };
+
+  const introduced = lines.flatMap((_, at) => {
+    const before = lines[at - 1] ?? '';
+    const isLedIn =
+      LEADS_IN.test(before) || (/[:：]\W{0,2}$/.test(before) && APPROVAL.test(before));
+    return isLedIn && !labelled.includes(at + 1) ? [at] : [];
+  });
+  // "The wrong one is:" brings in the choice only where that is what was asked.
+  const isRejected = (at: number): boolean =>
+    !cues.isNegative && DENIAL.test(sentencesOf(lines[at - 1] ?? '').at(-1) ?? '');
+  for (const at of introduced
+    .filter((at) => !isRejected(at))
+    .slice(-3)
+    .reverse()) {
+    const choice = read(at);
+    if (choice) return choice;
+  }
+
+  const [only = 0] = labelled;
+  const ticked = labelled.filter((at) => /[-–—:(] ?\**(?:correct|✓|✔|✅)\W*$/i.test(lines[at]!));
+  if (ticked.length === 1) return leadingLetter(lines[ticked[0]!]!)?.letter ?? null;
+  if (labelled.length > 1 || isRejected(only) || lines.length === 0) return null;
+  const standsOut =
+    only === 0 || only === lines.length - 1 || /[:：]\W{0,2}$/.test(lines[only - 1]!);
+  return standsOut ? read(only) : null;
 }
 
-/** A reply may open with its choice and then explain, or lead up to it. */
-function choiceOnOwnLine(reply: string, index: number, options: Options): string | null {
-  const line = lineAt(reply, index);
-  const opensOrEnds = reply.startsWith(line) || reply.endsWith(line);
-  if (!opensOrEnds) return null;
-  // "(b) …" labels a part of the question, unless an option follows.
-  const part = /^\(?[a-z][.)] /.exec(line)?.[0] ?? '';
-  const isDenied = DENIAL.test(line.slice(0, 20));
-  return part || isDenied
-    ? optionWithText(line.slice(part.length), options)
-    : readChoice(line, options);
+const TURNS_AWAY = opening(CONTRAST);
+const CONCLUDES = opening(THEREFORE);
+
+/** The last sentence that names one option and calls it the right one. */
+function approvedChoice(text: string, options: Options): string | null {
+  const ends = text.length > 4 * REACH ? [text.slice(0, REACH), text.slice(-3 * REACH)] : [text];
+  const verdicts = ends
+    .flatMap((end) => sentencesOf(end))
+    .filter(
+      (sentence) =>
+        APPROVAL.test(sentence) && !TURNS_AWAY.test(sentence) && !LABELLED.test(sentence),
+    );
+  for (const sentence of verdicts.slice(-8).reverse()) {
+    const choice = namedChoice(sentence, options);
+    if (choice) return choice;
+  }
+  return null;
 }
 
-/** The line that holds an index, as far as it is within reach. */
-function lineAt(text: string, index: number): string {
-  const before = text.slice(Math.max(0, index - REACH), index);
-  const after = text.slice(index, index + REACH);
-  return before.slice(before.lastIndexOf('\n') + 1) + after.split(/\r?\n/, 1)[0]!;
+/** The option that the last sentence arrives at. Merely naming one is not choosing it. */
+function closingChoice(text: string, options: Options): string | null {
+  const sentence = lastSentence(text);
+  if (!sentence || TURNS_AWAY.test(sentence) || LABELLED.test(sentence)) return null;
+  const arrives = CONCLUDES.test(sentence) || APPROVAL.test(sentence) || sentence === text;
+  const complement = sentence.split(COPULA).slice(1).at(-1) ?? '';
+  const said = arrives ? sentence : complement;
+  return namedChoice(said, options) ?? optionQuotedIn(said, options);
 }

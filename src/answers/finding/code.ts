@@ -1,20 +1,22 @@
-import { fencesIn } from '../../text/fences';
+import { sum } from '../../lib/numbers';
+import type { Fence } from '../../text/fences';
+import type { Found } from './found';
+import type { Reply } from './reply';
 
-/** What `withoutFences` leaves of a code block, so that the lines around it do not join up. */
-export const FENCE = '\u{FFFC}';
+/** Around this much prose any code is the point. Past it, code must be a tenth of the reply. */
+const SHORT_PROSE = 400;
 
-function replaceFences(text: string, replacement: (code: string) => string): string {
-  let result = '';
-  let from = 0;
-  for (const { start, end, code, closed } of fencesIn(text)) {
-    result += text.slice(from, start) + replacement(closed ? code.trim() : '');
-    from = end;
-  }
-  return result + text.slice(from);
+/** A reply's code, all of its blocks together, unless it is only an example in an essay. */
+export function codeAnswer({ text, fences }: Reply): Found | null {
+  if (fences.length === 0 || !fences.every(({ closed }) => closed)) return null;
+  const answer = fences.map(codeOf).join('\n').trim();
+  const prose = text.length - sum(fences.map(({ start, end }) => end - start));
+  const isThePoint = prose <= SHORT_PROSE || answer.length * 10 >= prose;
+  return answer && isThePoint ? { answer, kind: 'code' } : null;
 }
 
-export const withoutFences = (text: string): string => replaceFences(text, () => FENCE);
-
-/** Like `withoutFences`, but a block of one line stays, as inline code: it may be the answer. */
-export const withShortFencesInline = (text: string): string =>
-  replaceFences(text, (code) => (/^[^\n`]+$/.test(code) ? `\`${code}\`` : FENCE));
+/** A block's code, less the indentation that it has from being in a list. */
+export function codeOf({ code }: Fence): string {
+  const indent = /^[ \t]*/.exec(code)![0];
+  return indent ? code.slice(indent.length).replaceAll(`\n${indent}`, '\n') : code;
+}

@@ -1,81 +1,77 @@
-import { stripMarkup } from '../../text/markup';
+/** A result that a reply closes or opens with, without calling it the answer. */
 import { anyOf } from '../../text/rewrite';
 import { sentencesOf } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
-import { scaleOf, unitSymbol } from '../keys/units';
-import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
+import { found, type Found } from './found';
+import { isValue, REACH } from './phrase';
+import type { Reply } from './reply';
+import { restates, resultOf } from './result';
+import { COPULA, opening, REFUSAL, SIGN_OFF, THEREFORE } from './words';
 
-/** How much of a reply's end is read for its conclusion. */
-const TAIL = 700;
-
-const SIGN_OFF = /^(?:I hope|Hope th|Let me know|Please let|Feel free|If you have)/i;
-const FINISHED = /(?:[.!。！][*"”$]{0,2}|\*\*|\\\]|\.\\\)|\$\$)$/;
-const CONCLUDES = new RegExp(
-  String.raw`^\W{0,4}(?:${anyOf('therefore thus hence so consequently in~total donc daher also entonces portanto por~lo~tanto')}\b|因此|所以|综上|したがって|따라서|Следовательно|Итак)|\bis therefore\b`,
+const FINISHED =
+  /(?:[.!。！।][*"”$]{0,2}|\*\*|\\\]|\.\\\)|\$\$|\[\d+\]|\p{Extended_Pictographic}\uFE0F?)$/u;
+const CONCLUDES = new RegExp(String.raw`${opening(THEREFORE).source}|\bis therefore\b`, 'iu');
+const SIGNS_OFF = new RegExp(
+  String.raw`${opening(SIGN_OFF).source}|^[^\p{L}\p{N}\\$]*$|^[^\d]*[?？]$`,
+  'iu',
+);
+/** A step on the way. */
+export const WORKING = new RegExp(
+  String.raw`^\W{0,4}${anyOf('first next then now if suppose assume let when however but step note')}\b|\b${anyOf('need must~(?:find|check)')}\b`,
   'i',
 );
-/** A step on the way, or a result that is ruled out. */
-const WORKING = new RegExp(
-  String.raw`^\W{0,4}${anyOf('first next then now if suppose assume let when however but step')}\b|\b${anyOf("not cannot never \\w+n't need must~(?:find|check)")}\b`,
-  'i',
-);
 
-const COPULA = /\b(?:is|are|was|were|be|equals)\b:? |[是为]/g;
-const PROPER_NAME = /^\p{Lu}\S*(?: \p{Lu}\S*)*$/u;
-const NUMBER = /(?<![\w.])-?[$€£]?\d+(?:[,./:]\d+)*(?:%|°[CF]?| ?[ap]\.?m\b| m\b|(?![\w-]))/gi;
-const NOT_THE_NUMBER_ITSELF = /[\\^=<>+√π²³]|\b(?:than|least|most|fewer|less|or|negative|minus)\b/;
+/** The sentences at a reply's end, less any sign-off. */
+export function closingSentences(text: string): string[] {
+  const sentences = sentencesOf(text.slice(-REACH));
+  return sentences.slice(0, sentences.findLastIndex((sentence) => !SIGNS_OFF.test(sentence)) + 1);
+}
 
-/** A reply's last sentence, or null when it stops in the middle of one. */
+/** A reply's last sentence before any sign-off, or null when it stops in the middle of one. */
 export function lastSentence(text: string): string | null {
-  const sentences = sentencesOf(text.trimEnd().slice(-TAIL)).filter((s) => !SIGN_OFF.test(s));
+  const sentences = closingSentences(text);
   const last = sentences.at(-1);
-  if (!last || !FINISHED.test(last)) return null;
+  if (!last || (!FINISHED.test(last) && text.endsWith(last))) return null;
   const before = sentences.at(-2) ?? '';
   return /(?::|\bis|\bare)$/.test(before) ? `${before} ${last}` : last;
 }
 
-/** The one clear result of a reply's finished last sentence. */
-export function concludedAnswer(text: string): string | null {
-  const sentence = lastSentence(text);
-  if (sentence === null || WORKING.test(proseOf(sentence))) return null;
+export function concludedAnswer(reply: Reply): Found | null {
+  if (reply.cues.wantsEssay) return null;
+  return found(closingResult(reply) ?? openingResult(reply));
+}
 
-  const result = resultOf(sentence);
+function closingResult({ prose, cues }: Reply): string | null {
+  const sentence = lastSentence(prose);
+  if (sentence === null || WORKING.test(proseOf(sentence)) || REFUSAL.test(sentence)) return null;
+  const result = resultOf(sentence, cues);
+  if (!result) return null;
+
+  const start = prose.lastIndexOf(sentence);
+  if (start === 0 || restatesQuestion(sentence, cues)) return result;
+  // Essays end on a figure too. It is a result only where something was asked for or worked out.
+  const isWorkedOut = cues.wantsAmount || prose.includes('=') || prose.length < REACH / 4;
+  if (CONCLUDES.test(sentence)) return !isValue(result) || isWorkedOut ? result : null;
   // Without a "therefore", a sentence in the middle of a paragraph may be one more step.
-  const isConclusion = CONCLUDES.test(sentence) || sentence === text.trim();
-  const standsAlone = text.trimEnd().endsWith(`\n${sentence}`) || sentence.includes('**');
-  if (isConclusion) return result ?? soleNumber(sentence);
-  return standsAlone && result && isValue(result) ? result : null;
+  const standsOut = start < 0 || prose[start - 1] === '\n' || sentence.includes('**');
+  return standsOut && isValue(result) && isWorkedOut ? result : null;
 }
 
-/** What a sentence says the result is: its one bold phrase, or what follows its last "is". */
-export function resultOf(sentence: string): string | null {
-  const bold = sentence.match(/\*\*[^*]+\*\*/g) ?? [];
-  if (bold.length > 1) return null;
-  const verbs = [...proseOf(sentence).matchAll(COPULA)];
-  const complements = verbs.map(({ 0: verb, index }) => sentence.slice(index + verb.length));
-  // "The width is 3 and the height is 4" has two results.
-  if (complements.filter((rest) => /^\W{0,4}\d/.test(rest)).length > 1) return null;
-
-  const [emphasised] = bold.map(phraseOf);
-  if (emphasised) return emphasised;
-  const withoutConnective = sentence.replace(CONCLUDES, '').replace(/^,? /, '');
-  const phrases = [...complements.slice(-1), withoutConnective].map(phraseOf);
-  return phrases.find((phrase) => phrase && (isValue(phrase) || PROPER_NAME.test(phrase))) ?? null;
+/** "The capital of Kenya is **Nairobi**", and then some background, in a reply that works nothing out. */
+export function openingResult({ prose, cues }: Reply): string | null {
+  const [first = ''] = sentencesOf(prose.slice(0, REACH));
+  if (!FINISHED.test(first) || !restatesQuestion(first, cues)) return null;
+  const result = resultOf(first, cues);
+  const isWorking = prose.includes('=') && !first.includes('**');
+  return result && !isWorking && !(isValue(result) && restates(result, cues)) ? result : null;
 }
 
-function phraseOf(text: string): string | null {
-  const phrase = stripMarkup(leadingPhrase(text).replace(HEDGE, ''));
-  return isShortAnswer(phrase) ? phrase : null;
-}
-
-/** The number in a sentence that has only one, with its unit. */
-function soleNumber(sentence: string): string | null {
-  const text = sentence.replace(/\\[()]|\\(?=[$%])/g, '');
-  const [match, ...others] = text.matchAll(NUMBER);
-  if (!match || others.length > 0 || NOT_THE_NUMBER_ITSELF.test(text)) return null;
-  const after = text.slice(match.index + match[0].length);
-  const [unit = '', word = ''] =
-    /^ (?:square |cubic )?(\p{L}{2,})(?: per \p{L}+)?/u.exec(after) ?? [];
-  const isUnit = word !== 'in' && (unitSymbol(word) ?? scaleOf(word)) !== undefined;
-  return isUnit ? match[0] + unit : match[0];
+/** Whether one side of a sentence's "is" says what was asked for. */
+function restatesQuestion(sentence: string, cues: Reply['cues']): boolean {
+  const sides = sentence.replace(CONCLUDES, '').split(COPULA);
+  // "15% of 80" is what was asked for, while a lone "80" is only given.
+  return (
+    sides.length === 2 &&
+    sides.some((side) => /\S \S|\p{L}/u.test(side.trim()) && restates(side, cues))
+  );
 }

@@ -1,28 +1,36 @@
+/** The answer when every character counts: what the reply states, else all of it. */
 import { stripMarkup } from '../../text/markup';
-import { FENCE } from './code';
+import { jsonKey } from '../keys/code';
+import type { Cues } from '../question/cues';
+import { found, type Found } from './found';
+import { prepare, SEARCHED, type Reply } from './reply';
+import { taggedText } from './stated';
 import { statementsIn } from './statements';
 
-/** A reply that starts with a tag is data, such as a tool call, unless the tag is its answer. */
-const DATA = /^\s*<(?!answer>)/;
+export function exactAnswer(text: string, cues: Cues): Found | null {
+  const whole = text.trim();
+  if (whole.length > SEARCHED || jsonKey(whole) !== null) return found(whole);
+  const reply = prepare(whole, cues);
+  const [fence] = reply.fences;
+  if (fence?.start === 0 && fence.end === reply.text.length) return found(fence.code.trim());
+  // A reply that starts with a tag is data, such as a tool call, unless the tag is its answer.
+  const isData = /^<(?!answer>)/.test(whole);
+  return found((isData ? null : (taggedText(reply) ?? statedExactly(reply))) ?? whole);
+}
 
-/**
- * The stated answer when every character counts. It runs to the end of the reply, because the
- * first sentence of a query or a call may be all that two different ones have in common.
- */
-export function statedExactly(text: string): string | null {
-  if (DATA.test(text)) return null;
-  const [statement] = statementsIn(text);
-  if (!statement || isInBrackets(text, statement.start)) return null;
-  const answer = statement.isDelimited ? statement.text : stripMarkup(text.slice(statement.start));
-  return answer && !answer.includes(FENCE) ? answer : null;
+/** It runs to the end of the reply: the first line may be all that two queries have in common. */
+function statedExactly(reply: Reply): string | null {
+  const statement = statementsIn(reply).at(-1);
+  if (!statement || isInBrackets(reply.prose, statement.start)) return null;
+  if (statement.shape === 'box' || statement.shape === 'code') return statement.text || null;
+  return stripMarkup(reply.text.slice(statement.end)) || null;
 }
 
 /** "The answer is 5" among the arguments of a call is not the reply's own answer. */
 function isInBrackets(text: string, index: number): boolean {
   let depth = 0;
-  for (const character of text.slice(0, index)) {
-    if ('([{'.includes(character)) depth++;
-    else if (')]}'.includes(character) && depth > 0) depth--;
+  for (const [bracket] of text.slice(0, index).matchAll(/[()[\]{}]/g)) {
+    depth = '([{'.includes(bracket) ? depth + 1 : Math.max(0, depth - 1);
   }
   return depth > 0;
 }

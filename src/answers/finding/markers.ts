@@ -1,69 +1,86 @@
+/** The places where a reply announces its answer. */
 import { anyOf } from '../../text/rewrite';
+import { AFTER_ANSWER, ANSWER, BEFORE_ANSWER, IS, IS_UNSPACED, THEREFORE } from './words';
 
-/** A place where a reply announces its answer, which follows at `end`. */
 export interface Marker {
+  start: number;
+  /** Where the answer follows. */
   end: number;
-  /** `<answer>`, a JSON field, a label such as "Final answer:", or a passing "the answer is". */
-  kind: 'tag' | 'field' | 'label' | 'phrase';
+  /** "Final answer:" is a label, and "the answer is" a phrase. */
+  kind: 'label' | 'phrase';
+  /** It starts its sentence. "Source of the answer:" and "in hex the answer is" do not. */
+  leads: boolean;
+  /** A word such as "therefore" brings it in. */
+  concludes: boolean;
 }
 
-const ANSWER = anyOf(`answers? respuesta resposta réponse risposta antwort antwoord odpowiedź ответ
-  відповідь cevap jawaban(?:nya)? đáp~án उत्तर الإجابة الجواب 答案 答え 回答 解答 正解 정답 답`);
-/** What may come between "answer" and "is". */
-const QUALIFIER =
-  anyOf(`finale? definitiva correcta correcte correta corretta akhir النهائية الصحيحة
-  choice option here therefore thus then (?:to|for)~(?:the|this|your|our)~(?:question|problem|riddle)`);
-const NOUN = `${ANSWER}(?:,? ${QUALIFIER},?){0,2}[*_"}]{0,3}`;
+/** The "(b)" or "2" of a question's part. */
+export const PART = String.raw`(?:(?:part|question|problem|q) ?\(?(?:[a-h]|\d{1,2})\)?[.:]?|\(?(?:[a-h]|[ivx]{1,3})\)|\(\d\))`;
 
-const IS = anyOf('is are (?:should|must|would|will)~be es é est è ist lautet to adalah là هي هو है');
-const IS_UNSPACED = anyOf('(?:应该|就)?[是为為选] は 은 는');
-const BEFORE_VALUE = String.raw`(?= (?:-?\d|[$(\\]))`;
+const NOUN = String.raw`${ANSWER}(?:,? ${AFTER_ANSWER},?){0,2}(?: (?:to |for )?(?:${PART}|\d(?=:)))?[*_}]{0,3}`;
 
 const MARKER = new RegExp(
   [
     `${NOUN}(?:${[
-      `(?<colon> ?[:：]| [—–](?= ))`,
+      `(?<colon> ?[:：】]| [—–](?= ))`,
       String.raw`(?<heading> ?=|(?=[ \t]{0,4}\r?\n))`,
       ` ${IS}(?![a-zà-ÿ])|${IS_UNSPACED}`,
+      // Hindi puts its verb last.
+      '(?<=उत्तर)(?= [^\\n]{1,40} है)',
     ].join('|')})`,
-    '<answer>|答[:：]|故选',
-    // A last line of "#### 18", as GSM8K taught. Anywhere else it is a Markdown heading.
-    String.raw`####(?= {0,2}-?\$?\d[\d,./]{0,40}(?: [a-z]{1,20})?\.?\s{0,20}(?:$|<))`,
+    '答[:：]|故选',
+    // A line of "#### 18", as GSM8K taught. With a blank line and text under it, it is a heading.
+    String.raw`####(?= {0,2}-?\$?\d[\d,./]{0,40}(?: [a-z]{1,20})?\.? {0,9}(?:\n(?!\n)|\s{0,20}$))`,
     // Before anything but a value, these are ordinary prose.
-    `(?:final result is|(?:actually|wait),? it(?: is|'s| should be))${BEFORE_VALUE}`,
+    String.raw`(?:final result is|(?:actually|wait),? it(?: is|'s| should be))(?= (?:-?\d|[$(\\]))`,
   ].join('|'),
   'gi',
 );
 
 const SUPPOSING = anyOf(`if whether unless suppose assume assuming maybe perhaps check(?:ing)?
-  verify(?:ing)? (?:not|n't)~(?:think|sure|mean)`);
-const ANOTHER = anyOf('wrong incorrect your each no an possible previous original initial');
+  verify(?:ing)? (?:not|n't)~(?:think|sure|mean) (?:many|some|people|might|may|often)~(?:think|say|believe|guess)`);
+const ANOTHER = anyOf(`wrong incorrect your each no an this that possible previous original initial
+  alternative draft`);
 /** What precedes an answer that is supposed, checked or denied, and not given. */
 const NOT_ASSERTED = new RegExp(
-  String.raw`\b(?:${SUPPOSING}(?: that)? (?:the|our|my)(?: final| correct)?|${ANOTHER}) $`,
+  String.raw`\b(?:${SUPPOSING}(?: that)? (?:the|our|my)(?: final| correct)?|${ANOTHER}) $|[a-z]_$`,
   'i',
 );
-/** Without a colon, a label must start its line: `answer = 0` in a sentence is only code. */
-const LINE_START = /(?:^|\n)[\s#*_\d.]*(?:(?:the )?final |correct |最终)?$/i;
+
+/** What may lead up to "answer" in its own sentence, beside markup and numbers. */
+const LEAD_UP = new RegExp(
+  String.raw`\\[a-z]+|${PART}|${THEREFORE.source}|(?:${BEFORE_ANSWER}|and)(?![a-z])`,
+  'giu',
+);
 
 const MAX_MARKERS = 12;
-const CONTEXT = 40;
+const CONTEXT = 48;
 
-/** The last markers in a text, latest first. */
+/** The last markers in a text, in order. */
 export function markersIn(text: string): Marker[] {
-  const markers: Marker[] = [];
-  for (const match of [...text.matchAll(MARKER)].slice(-MAX_MARKERS).reverse()) {
-    const before = text.slice(Math.max(0, match.index - CONTEXT), match.index);
-    const isStray = match.groups?.heading !== undefined && !LINE_START.test(before);
-    if (isStray || NOT_ASSERTED.test(before)) continue;
-    markers.push({ end: match.index + match[0].length, kind: kindOf(match, before) });
-  }
-  return markers;
-}
+  const last = [...text.matchAll(MARKER)].slice(-MAX_MARKERS);
+  // Each is read to the end of its line, so a line keeps only its first and its last two.
+  const lineOf = last.map(({ index }) => text.lastIndexOf('\n', index));
+  const kept = last.filter(
+    (_, at) => lineOf[at - 1] !== lineOf[at] || lineOf[at + 2] !== lineOf[at],
+  );
+  return kept.flatMap(({ 0: marker, index, groups }) => {
+    const before = text.slice(Math.max(0, index - CONTEXT), index);
+    const sentence = before.slice(before.search(/[^\n.!?;。！；]*$/));
+    const leads =
+      /^(?:#|actually|wait)/i.test(marker) || !/\p{L}/u.test(sentence.replace(LEAD_UP, ''));
+    // Without a colon, a label must start its line: `answer = 0` in a sentence is only code.
+    const isStray = groups?.heading !== undefined && (!leads || before.endsWith('`'));
+    if (isStray || NOT_ASSERTED.test(before)) return [];
 
-function kindOf({ 0: marker, groups }: RegExpExecArray, before: string): Marker['kind'] {
-  if (marker.startsWith('<')) return 'tag';
-  if (marker.endsWith('":')) return 'field';
-  const isLabel = (groups?.colon ?? groups?.heading) !== undefined || /^#|[:：]$/.test(marker);
-  return isLabel || /final $/i.test(before) ? 'label' : 'phrase';
+    const hasColon = (groups?.colon ?? groups?.heading) !== undefined || /^#|[:：]$/.test(marker);
+    const isFinal = /final $/i.test(before);
+    return {
+      start: index,
+      end: index + marker.length,
+      kind: hasColon || isFinal ? 'label' : 'phrase',
+      leads: leads || isFinal,
+      concludes: THEREFORE.test(sentence),
+    };
+  });
 }

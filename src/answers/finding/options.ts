@@ -1,14 +1,13 @@
+import { letterAt } from '../../conversations/options';
 import { stripMarkup } from '../../text/markup';
-import { mathKey } from '../keys/math';
+import { mathForms } from '../keys/math';
 import { plainText, textKey } from '../keys/text';
-import { DENIAL } from './letters';
 import { isValue } from './phrase';
+import { DENIAL } from './words';
 
 export type Options = readonly string[];
 
 const MAX_VALUE_LENGTH = 80;
-
-const letterAt = (index: number): string => String.fromCharCode(65 + index);
 
 export const isOffered = (letter: string, options: Options): boolean =>
   letter.charCodeAt(0) - 65 < options.length;
@@ -32,18 +31,27 @@ function comparison(keyOf: (text: string) => string) {
 
 /** Case comes first because it can be all that differs, as between the genotypes Aa and aa. */
 const AS_WRITTEN = comparison((text) => stripMarkup(plainText(text)));
-const AS_TEXT = comparison(textKey);
-const AS_VALUE = comparison(mathKey);
+const AS_TEXT = comparison((text) => textKey(text).toLowerCase());
+const AS_VALUE = comparison((text) => mathForms(text).key);
+/** For a value that leaves out the dollars, the unit or the name that its option has. */
+const AS_BARE_VALUE = comparison((text) => {
+  const { key, shorter } = mathForms(text);
+  return shorter.at(-1) ?? key;
+});
 
 export const optionWithText = (text: string, options: Options): string | null =>
   AS_WRITTEN.find(text, options) ?? AS_TEXT.find(text, options);
 
-export const optionWithValue = (text: string, options: Options): string | null =>
-  text.length <= MAX_VALUE_LENGTH && isValue(text) ? AS_VALUE.find(text, options) : null;
+export function optionWithValue(text: string, options: Options): string | null {
+  if (text.length > MAX_VALUE_LENGTH || !isValue(text)) return null;
+  const isBare =
+    mathForms(text).shorter.length === 0 || options.every((option) => !/[^\d\s.,/-]/.test(option));
+  return AS_VALUE.find(text, options) ?? (isBare ? AS_BARE_VALUE.find(text, options) : null);
+}
 
 /** The one option whose words occur in a text. Of "cell" and "cell wall", the longer counts. */
 export function optionQuotedIn(text: string, options: Options): string | null {
-  const haystack = textKey(text);
+  const haystack = textKey(text).toLowerCase();
   const keys = AS_TEXT.optionKeys(options);
   const quoted = keys.filter((key) => {
     const at = /\p{L}{4}/u.test(key) ? haystack.indexOf(key) : -1;

@@ -1,9 +1,13 @@
-import { isBalanced } from '../../text/brackets';
+/** Where an answer in running text stops, and whether a phrase is one at all. */
+import { INSIDE, isBalanced } from '../../text/brackets';
 import { stripMarkup } from '../../text/markup';
 import { anyOf } from '../../text/rewrite';
 import { wordCount } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
-import { FENCE } from './code';
+import type { Cues } from '../question/cues';
+
+/** How far an answer may reach past its marker, and how much of a reply's end holds its conclusion. */
+export const REACH = 700;
 
 const MAX_WORDS = 6;
 const MAX_WORDS_BEFORE_REMARK = 3;
@@ -11,42 +15,31 @@ const MAX_WORDS_BEFORE_REMARK = 3;
 /** Where an answer stops and the remarks on it begin. */
 const REMARK = new RegExp(
   [
-    String.raw`,? \(?${anyOf('because since which i\\.e\\. as~(?:shown|required|expected|desired)')}(?:[ ,.]|$)`,
+    String.raw`,? \(?${anyOf('because since which i\\.e\\. as~(?:shown|required|expected|desired) weil porque')}(?:[ ,.]|$)`,
     String.raw`[,;] ${anyOf('as so but not meaning giving making and~(?:it|this|that|the)')} `,
-    String.raw` [—–] (?=\p{L}{2})| - (?=\p{L}{4})|—(?=\p{L})|，(?=[\u4E00-\u9FFF])|です|입니다|이다| है`,
+    String.raw` [—–] (?=\p{L}{2})| - (?=\p{L}{4})|—(?=\p{L})|，(?=[\u4E00-\u9FFF])|です|になり|となり|である|입니다|이다| है`,
     String.raw`(?<=^[*]{0,2}(?:[Yy]es|[Nn]o|[Tt]rue|[Ff]alse)[*]{0,2})[,;:] `,
-    // "12 (rounded)", but not the qualifier of "Paris (Texas)".
-    String.raw`(?<=[^\p{L}]) \((?=(?!or |and |mod|base)\p{Ll}{2}|≈|\d+\.\d+\)|[\d.]+%\))`,
+    // "12 (rounded)" and "1/2 (0.5)", but not the qualifier of "12 (clockwise)".
+    String.raw` \((?=${anyOf('round approx about see exact to~(?:the~nearest|\\w+~(?:dec|sig))')}|≈|\d+\.\d+\)|[\d.]+%\)|(?:[^ ()]+ ){4})`,
   ].join('|'),
   'u',
 );
 
-export const HEDGE = /^(?:approximately|approx\.|about|roughly|around|大?约为?) ?/i;
+/** `[1]`, `[^2]` or `【3†source】` after words. Not the index of `a[1]`, nor the list of `x = [1]`. */
+const CITATIONS =
+  /(?= ?\[)(?<=[\p{L}\d%)*.] |[.%*]|\d \p{L}{2,20}|\p{Lu}\p{Ll}{2,20})(?: ?\[\^?\d{1,3}\](?:\([^ ()]+\))?){1,9}(?=[.,;*]| \p{Ll}|$)| ?【\d[^】]{0,40}】/gu;
+
+const HEDGE =
+  /^(?:approximately|approx\.|about|roughly|around|≈|~|\\approx|大?约为?) ?(?=[\d$\\-])/i;
 const FILLER = new RegExp(
   String.raw`^(?:,? ?${anyOf('therefore thus then indeed simply just clearly actually exactly still equal~to')},? )+`,
 );
 
-const OPENS_A_CLAUSE =
-  anyOf(`that it this there here we you let what how to as also first given based
-  found obtained expressed written rounded in~(?:the|a|terms) the~same`);
-const JUDGES_THE_ANSWER =
-  anyOf(`(?:in)?correct wrong valid reasonable unknown unclear complicated simple
-  below above here the~following`);
-
-/** Phrases that talk about the answer, deny one, or stop before they give it. */
-const NOT_AN_ANSWER = [
-  new RegExp(`^${OPENS_A_CLAUSE}[ ,']`, 'i'),
-  new RegExp(`^${JUDGES_THE_ANSWER}(?:$|:)|^consistent with`, 'i'),
-  /^I(?: [a-z]|')|^step \d|^the (?:final )?answer\b/i,
-  /^(?:not|NOT)\b|^Not (?![a-z]{2})/, // "Not guilty" is an answer, "not 4" is none
-  new RegExp(` ${anyOf('and or so the an of to is are be by with for that than then')}$`),
-  /[a-z]{2} a$/,
-  /(?:[\d)] ?[+*/]| [-+*/]|[=^_\\,:?])$/,
-  new RegExp(String.raw`\\boxed|${FENCE}`), // an empty box, or a block of code
-];
+export const withoutHedge = (phrase: string): string => stripMarkup(phrase.replace(HEDGE, ''));
 
 /** The answer at the start of a sentence, without its markup and the remarks that follow it. */
-export function leadingPhrase(sentence: string): string {
+export function leadingPhrase(written: string, cues?: Cues): string {
+  const sentence = written.replace(CITATIONS, '');
   const remark = proseOf(sentence).search(REMARK);
   const head = sentence.slice(0, Math.max(0, remark)).replace(FILLER, '');
   // In "Leaves turn red because…" the reason is the answer, and no remark.
@@ -54,21 +47,59 @@ export function leadingPhrase(sentence: string): string {
     head && wordCount(head) <= MAX_WORDS_BEFORE_REMARK ? head : sentence.replace(FILLER, '');
   // Bold marks where the answer stops, unless more of it follows: "**2** or **3**".
   const bold = /^(\*\*[^*]+\*\*)[,:]? (?!or |and |[^]*(?:\*\*|\d))(?:\S+ ){2}/.exec(clause)?.[1];
-  return stripMarkup(bold ?? clause);
+  // The last is a quotation whose start came before the marker.
+  const phrase = stripMarkup(bold ?? clause).replace(/^([^「]+)」$/, '$1');
+  return cues?.hasBracketTemplate ? phrase.replace(/^\[([^[\],]+)\]$/, '$1') : phrase;
 }
 
-/** Whether a phrase could be a final answer: short, whole, and not talk about the answer. */
-export function isShortAnswer(phrase: string): boolean {
+/** Before a word in lower case, these start a sentence about the answer. */
+const OPENS_A_CLAUSE =
+  anyOf(`that it this there here we you let what how to as also first given based
+  found obtained expressed written rounded in the~same`);
+/** These judge the answer, unless a label gives them or the question offers them. */
+const JUDGES_THE_ANSWER = new RegExp(
+  `^${anyOf('(?:in)?correct wrong reasonable unknown unclear complicated simple helpful')}$`,
+  'i',
+);
+
+/** Phrases that point elsewhere, or stop before they give an answer. */
+const NOT_AN_ANSWER = [
+  /^(?:(?:see )?(?:below|above)|here|the following|as follows)$|^(?:simple|complicated):|^consistent with/i,
+  /^I(?: [a-z]|['’])|^[Ss]tep \d|^(?:[Tt]he (?:final )?answer\b|Answer:)/,
+  /^not [\d$\\(]/i, // "not guilty" is an answer, and "not 4" is none
+  new RegExp(` ${anyOf('and or so the an of to is are be by with for that than then')}$`),
+  /[a-z]{2} a$/,
+  /(?:[\d)] ?[+*/]| [-+*/]|[=^_\\,:?])$/,
+  new RegExp(String.raw`\\boxed|\`\`\`|${INSIDE}`), // an empty box, or a block of code
+];
+const CLAUSE = new RegExp(`^${OPENS_A_CLAUSE}(?=[,']| (?!\\d))`, 'i');
+
+/** Whether a phrase of any length could be a final answer: whole, and not talk about the answer. */
+export function isAnswerLike(phrase: string, cues: Cues, isLabelled = false): boolean {
+  if (JUDGES_THE_ANSWER.test(phrase)) return isLabelled || cues.mentions(phrase);
+  if (/^not /i.test(phrase) && !isLabelled && !cues.mentions(phrase.slice('not '.length))) {
+    return /^not (?:guilty|enough|possible|necessarily)/i.test(phrase);
+  }
   return (
-    /[\p{L}\p{N}\p{Sm}\p{So}[{]/u.test(phrase) &&
-    wordCount(phrase) <= MAX_WORDS &&
+    /[\p{L}\p{N}\p{Sm}\p{So}[{)\]}]/u.test(phrase) &&
     !NOT_AN_ANSWER.some((pattern) => pattern.test(phrase)) &&
+    (!CLAUSE.test(phrase) || isName(phrase)) &&
     isBalanced(phrase)
   );
 }
 
+export const isShortAnswer = (phrase: string, cues: Cues, isLabelled = false): boolean =>
+  wordCount(phrase) <= MAX_WORDS && isAnswerLike(phrase, cues, isLabelled);
+
 /** A number or a formula, perhaps with a unit, as against words. */
 export const isValue = (phrase: string): boolean =>
-  /[\d\\=^π√∞]/.test(phrase) &&
-  !/^\p{L}{2,}[ ,:]/u.test(proseOf(phrase)) &&
+  /[\p{Nd}\\=^π√∞]/u.test(phrase) &&
+  !/^\p{L}{2,}[ ,:]|^[\u3040-\u9FFF]{2}/u.test(proseOf(phrase)) &&
   wordCount(phrase.replace(/\b(?:or|and|sqrt|sin|cos|tan|log|ln|pi|per|square)\b/g, '')) <= 2;
+
+const MINOR_WORD = new RegExp(`^${anyOf('of the and a an in on for to de la van von da')}$`);
+
+/** A proper name, a title or a date: every word but the minor ones starts with a capital or a digit. */
+export const isName = (phrase: string): boolean =>
+  /^(?!It['’]s)(?:the )?\p{Lu}/u.test(phrase) &&
+  phrase.split(' ').every((word) => /^[\p{Lu}\d]/u.test(word) || MINOR_WORD.test(word));

@@ -1,44 +1,157 @@
+/** The answer that a reply states in so many words: in a tag, a box, or after a marker. */
+import { stripMarkup } from '../../text/markup';
 import { sentencesOf, wordCount } from '../../text/sentences';
-import { resultOf } from './conclusion';
-import { HEDGE, isShortAnswer, isValue, leadingPhrase } from './phrase';
-import { REACH, statementsIn, type Statement } from './statements';
+import type { Cues } from '../question/cues';
+import { found, type Found } from './found';
+import { PART } from './markers';
+import {
+  isAnswerLike,
+  isName,
+  isShortAnswer,
+  isValue,
+  leadingPhrase,
+  withoutHedge,
+} from './phrase';
+import { prepare, type Reply } from './reply';
+import { resultOf } from './result';
+import { statementsIn, type Statement } from './statements';
+import { CORRECTION, REFUSAL } from './words';
 
-/** A box or tag may hold more words than running text, but not an essay. */
-const MAX_DELIMITED_WORDS = 20;
+const TAG = /<(\/?)(?:final_)?answer>|\[(\/?)ANSWER\]|<\|(?:begin|(end))_of_box\|>/gi;
 
-/**
- * The last answer that a text states, so that a correction wins. Passing words or a rounding
- * ("the answer is positive", "is about 0.33") count only when nothing firmer is said.
- */
-export function lastStated(text: string): string | null {
-  let passing: string | null = null;
-  for (const statement of statementsIn(text)) {
-    const answer = answerIn(statement);
-    if (!answer) continue;
-    const unhedged = answer.replace(HEDGE, '');
-    // "Answer: She earns $18" only retells a number that was given before.
-    const isRetelling = !statement.isDelimited && /\d/.test(answer) && !isValue(unhedged);
-    if (statement.isFirm ? !isRetelling : isValue(answer) && unhedged === answer) return unhedged;
-    passing ??= unhedged;
+/** What the last pair of answer tags holds. A prompt asked for them, so they outrank all else. */
+export function taggedText({ text }: Reply): string | null {
+  let opened = -1;
+  let inner: [number, number] | undefined;
+  for (const { 0: tag, 1: slash, 2: otherSlash, 3: end, index } of text.matchAll(TAG)) {
+    const isCloser = [slash, otherSlash, end].some(Boolean);
+    if (isCloser && opened >= 0 && index > opened) inner = [opened, index];
+    opened = isCloser ? -1 : index + tag.length;
   }
-  const bare = passing === null ? bareReply(text) : null;
-  return bare !== null && isValue(bare) ? bare : passing;
+  return inner ? text.slice(...inner).trim() : null;
 }
 
-/** A reply that is one short phrase and nothing else. */
-export function bareReply(text: string): string | null {
-  const [sentence, ...others] = text.length <= REACH ? sentencesOf(text) : [];
-  if (!sentence || others.length > 0 || /answer/i.test(sentence)) return null;
-  const phrase = leadingPhrase(sentence);
-  return isShortAnswer(phrase) ? phrase : null;
+export function taggedAnswer(reply: Reply): Found | null {
+  const text = taggedText(reply);
+  if (!text) return null;
+  // Some models put their whole reply in the tags, working and all.
+  const inner = /\\boxed|answer\W{0,3}:/i.test(text)
+    ? statedAnswer(prepare(text, reply.cues))
+    : null;
+  return inner ?? found(text.replace(/^```\w*\n([^]*)\n```$/, '$1'));
 }
 
-function answerIn({ text, isDelimited, isFirm }: Statement): string | null {
-  if (isDelimited) return wordCount(text.slice(0, REACH)) <= MAX_DELIMITED_WORDS ? text : null;
+/** How firmly a statement gives its answer. */
+enum Firmness {
+  /** Words that may only be talk about the answer. The first of these counts. */
+  Passing,
+  /** A value or a conclusion, given in passing, rounded or retold. The last counts. */
+  Likely,
+  /** The last counts, so that a correction wins. */
+  Firm,
+}
+
+interface Stated extends Found {
+  firmness: Firmness;
+}
+
+export function statedAnswer(reply: Reply): Found | null {
+  const statements = statementsIn(reply);
+  let best: Stated | null = null;
+  for (let at = statements.length - 1; at >= 0; at--) {
+    const stated = read(statements[at]!, statements[at - 1], reply);
+    if (stated?.firmness === Firmness.Firm)
+      return withEarlierParts(stated, statements.slice(0, at + 1), reply);
+    if (stated && (best?.firmness ?? Firmness.Passing) === Firmness.Passing) best = stated;
+  }
+  return best;
+}
+
+/** A label may bring a sentence or a long list, but not an essay. */
+const MAX_LABELLED_WORDS = 40;
+
+function read(
+  statement: Statement,
+  previous: Statement | undefined,
+  { prose, cues }: Reply,
+): Stated | null {
+  const { text, shape, kind, concludes } = statement;
+  // In "Antwort: Answer: 5" the second marker takes the first one's place.
+  const follows = !!previous && statement.start - previous.end <= 1;
+  const corrects = (): boolean =>
+    !!previous &&
+    CORRECTION.test(prose.slice(Math.max(previous.end, statement.start - 300), statement.start));
+  const leads = statement.leads || follows || corrects();
+  if (shape !== 'line') {
+    if (!text || (shape === 'lines' && (!leads || wordCount(text) > MAX_LABELLED_WORDS * 2)))
+      return null;
+    return {
+      answer: text,
+      kind: shape === 'code' ? 'code' : undefined,
+      firmness: leads ? Firmness.Firm : Firmness.Passing,
+    };
+  }
+
   const sentence = sentencesOf(text)[0] ?? '';
-  const phrase = leadingPhrase(sentence);
+  const phrase = leadingPhrase(sentence, cues);
+  const answer = withoutHedge(phrase);
+  const isLabelled = kind === 'label' && leads;
+  if (REFUSAL.test(answer)) return null;
+
   // "Final answer: The area is 12."
-  const result = isFirm && !isValue(phrase) ? resultOf(sentence) : null;
-  if (result && isValue(result)) return result;
-  return isShortAnswer(phrase) ? phrase : null;
+  const result = isLabelled && !isValue(answer) ? resultOf(sentence, cues) : null;
+  if (result) return { answer: result, firmness: Firmness.Likely };
+
+  if (isShortAnswer(answer, cues, isLabelled)) {
+    const standsOut = isValue(answer) || isName(answer) || /^\W*(?:\*\*|["“`])/.test(sentence);
+    if (isLabelled || (leads && standsOut && answer === phrase))
+      return { answer, firmness: Firmness.Firm };
+    return { answer, firmness: isValue(answer) || concludes ? Firmness.Likely : Firmness.Passing };
+  }
+  return isLongAnswer(answer, sentence, text, isLabelled, cues)
+    ? { answer, firmness: Firmness.Likely }
+    : null;
+}
+
+/** A label's one sentence, or after a phrase a list, a title or a quotation. */
+function isLongAnswer(
+  answer: string,
+  sentence: string,
+  line: string,
+  isLabelled: boolean,
+  cues: Cues,
+): boolean {
+  if (wordCount(answer) > MAX_LABELLED_WORDS || !isAnswerLike(answer, cues, isLabelled))
+    return false;
+  const isList =
+    answer.split(', ').length > 2 && answer.split(', ').every((item) => wordCount(item) <= 3);
+  return (
+    isList ||
+    isName(answer) ||
+    /^(?:\*\*|["“`])/.test(sentence) ||
+    (isLabelled && sentence === line)
+  );
+}
+
+/** A part's label at the start of a line. A bare number counts only on the marker's own line. */
+const PART_LABEL = new RegExp(
+  String.raw`(?:^|\n)[ #*]{0,6}(?:answer (?:to |for )?)?${PART}|(?:^|\n)[ #*]{0,6}(?:\d[.)][^\n]*|answer \d:\W*)$`,
+  'i',
+);
+
+/** In a reply to several questions, each labelled part has its answer, and all of them count. */
+function withEarlierParts(last: Stated, statements: Statement[], reply: Reply): Found {
+  const startsPart = (at: number): boolean => {
+    const { start, end } = statements[at]!;
+    const from = Math.max(statements[at - 1]?.end ?? 0, start - 2000);
+    return PART_LABEL.test(reply.prose.slice(from, end).trimEnd());
+  };
+  const parts = [last.answer];
+  for (let at = statements.length - 1; at > 0 && statements[at]!.kind !== 'box'; at--) {
+    const earlier =
+      startsPart(at) && startsPart(at - 1) && read(statements[at - 1]!, undefined, reply);
+    if (!earlier) break;
+    parts.unshift(earlier.answer);
+  }
+  return parts.length > 1 ? { answer: parts.map(stripMarkup).join('; ') } : last;
 }

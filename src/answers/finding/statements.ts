@@ -1,80 +1,111 @@
+/** What a reply puts forward as its answer: its last box, and the passage after each marker. */
 import { stripMarkup } from '../../text/markup';
+import { wordCount } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
 import { lastBoxed } from './boxes';
-import { markersIn } from './markers';
+import { codeOf } from './code';
+import { markersIn, type Marker } from './markers';
+import { REACH } from './phrase';
+import type { Reply } from './reply';
 
-/** Text that a reply puts forward as its answer. */
-export interface Statement {
+export interface Statement extends Omit<Marker, 'kind'> {
+  kind: Marker['kind'] | 'box';
   text: string;
-  /** Where in the reply it starts. */
-  start: number;
-  /** A box, tag or label, as against a passing "the answer is". */
-  isFirm: boolean;
-  /** The text is exactly the answer. Otherwise it starts with the answer and may run on. */
-  isDelimited?: boolean;
-  /** The text was several lines of a list. */
-  isList?: boolean;
+  /** A `line` starts with the answer and may run on. Any other shape is exactly the answer. */
+  shape: 'line' | 'box' | 'code' | 'lines';
 }
 
-/** How far past its marker an answer may reach. */
-export const REACH = 700;
+const LEAD_IN = /^(?: ?\}(?! ?[)\]}]|\s*$))?(?:\n> |[\s:：、]|\*{1,3}(?=[\s:：]|$)|_{1,2}(?=\s))*/;
 
-const LEAD_IN = /^(?:\n> |[\s:：、}]|\*{1,3}(?=[\s:：]|$)|_{1,2}(?=\s))*/;
-const BULLET = /^(?:[-*•]|\d\.) /;
-const ITEM = /^(?:(?:[-*•]|\d\.|\(?[A-Za-z][.)]) |\W{0,3}\w{1,3} ?=)/;
-const JSON_VALUE = /^\s*(?:"((?:[^"\\]|\\.)*)"|(-?[\d.]+|true|false))\s*[,}]/;
+/** A reply's statements, in order. There are none when its last box is empty or cut off. */
+export function statementsIn(reply: Reply): Statement[] {
+  const box = lastBoxed(reply.prose);
+  if (box?.value === null) return [];
+  const statements = markersIn(reply.prose).map((marker, at, all) =>
+    statementAt(marker, all[at + 1], reply),
+  );
+  if (!box) return statements;
 
-/** A reply's statements, latest first. There are none when its last box or tag holds nothing. */
-export function* statementsIn(text: string): Generator<Statement> {
-  const box = lastBoxed(text);
-  if (box?.value === null) return;
-  const boxed = box ? [delimited(box.value, box.start)] : [];
+  const { start, end, value } = box;
+  const text = stripMarkup(value);
+  const boxed = {
+    kind: 'box',
+    shape: 'box',
+    text,
+    start,
+    end,
+    leads: true,
+    concludes: true,
+  } as const;
+  const after = statements.findIndex((statement) => statement.end >= end);
+  return statements.toSpliced(after < 0 ? statements.length : after, 0, boxed);
+}
 
-  for (const { kind, end } of markersIn(text)) {
-    if (box && end < box.end) yield* boxed.splice(0);
-    const after = text.slice(end, end + REACH);
-    if (kind === 'tag') {
-      const close = after.search(/<\/answer>/i);
-      if (close < 0) return;
-      yield delimited(after.slice(0, close), end);
-    } else if (kind === 'field') {
-      const [, string, other] = JSON_VALUE.exec(after) ?? [];
-      yield delimited(string?.replace(/\\(["\\])/g, '$1') ?? other ?? '', end);
-    } else {
-      const leadIn = LEAD_IN.exec(after)![0];
-      const line = passage(after.slice(leadIn.length), leadIn.includes('\n'));
-      yield { ...line, start: end + leadIn.length, isFirm: kind === 'label' };
-    }
+function statementAt(marker: Marker, next: Marker | undefined, { text, fences }: Reply): Statement {
+  const leadIn = LEAD_IN.exec(text.slice(marker.end, marker.end + REACH))![0];
+  const end = marker.end + leadIn.length;
+  const fence = fences.find(({ start }) => start === end);
+  if (fence)
+    return { ...marker, end, shape: 'code', text: fence.closed ? codeOf(fence).trim() : '' };
+  // The line of the next marker starts another statement.
+  const nextLine = next ? text.lastIndexOf('\n', next.start) : -1;
+  const limit = nextLine > end ? nextLine : text.length;
+  return {
+    ...marker,
+    end,
+    ...passageOf(text.slice(end, Math.min(limit, end + REACH)), limit > end + REACH),
+  };
+}
+
+const BULLET = /^\s*[-*•] /;
+const NUMBERED = /^\s*(?:\d{1,2}|\(?[A-Za-z])[.)] /;
+const NAMED = /^[\s*-]*[\p{L} ]{1,30}\**[:：]/u;
+const isItem = (line: string): boolean => BULLET.test(line) || NUMBERED.test(line);
+
+/** The lines that belong to an answer. `isCut` says that the reply goes on past `text`. */
+function passageOf(text: string, isCut: boolean): Pick<Statement, 'shape' | 'text'> {
+  const [first = '', ...rest] = linesOf(text);
+  const lines = [first];
+  let ended = !isCut;
+  for (const line of rest) {
+    // Only a list goes on past a blank line.
+    if (line.trim() === '' && isItem(first)) continue;
+    ended = !continues(line, first);
+    if (ended) break;
+    lines.push(line);
   }
-  yield* boxed;
+  if (lines.length === 1)
+    return { shape: 'line', text: first.replace(BULLET, '').replace(/\s+/g, ' ').trim() };
+  // Two answers that differ only further on must not be taken for one.
+  if (isCut && !ended) return { shape: 'lines', text: '' };
+
+  const items = (marker: RegExp): string[] =>
+    lines.map((line) => stripMarkup(line.replace(marker, '')));
+  if (lines.every((line) => /^\s*\d{1,2}[.)] /.test(line)))
+    return { shape: 'lines', text: items(NUMBERED).join('; ') };
+  const isList = lines.every((line) => isItem(line) || /^\W{0,3}\w{1,3} ?=/.test(line));
+  return { shape: 'lines', text: isList ? items(BULLET).join(', ') : lines.join('\n').trim() };
 }
 
-const delimited = (text: string, start: number): Statement => ({
-  text: stripMarkup(text),
-  start,
-  isFirm: true,
-  isDelimited: true,
-});
-
-/** The line after a marker. A list, or a run of equations, that starts below it becomes one line. */
-function passage(text: string, isBelow: boolean): { text: string; isList: boolean } {
-  const lines = linesOf(text);
-  const length = isBelow ? [...lines, ''].findIndex((line) => !ITEM.test(line)) : 0;
-  const items = lines.slice(0, length).map((line) => line.replace(BULLET, ''));
-  if (length > 1) return { text: items.map(stripMarkup).join(', '), isList: true };
-  return { text: items[0] ?? lines[0]!, isList: false };
+/** Whether a line is more of the answer that starts with `first`, and not a remark on it. */
+function continues(line: string, first: string): boolean {
+  if (isItem(first)) return isItem(line) || /^\s+\S/.test(line);
+  if (line.trim() === '' || /^(?:#|---|```)/.test(line) || /[.!?。][*"]{0,2}\s*$/.test(first))
+    return false;
+  if (NAMED.test(line) && !/^\s/.test(line))
+    return NAMED.test(first) || first.trimEnd().endsWith(':');
+  const isSentence =
+    wordCount(line) >= 2 && /^\W{0,3}[\p{Lu}\p{Lo}](?!\p{Lu})/u.test(line) && !line.includes('|');
+  return !(isSentence && (/[.!?:。！]\W{0,4}$/.test(line) || wordCount(line) > 6));
 }
 
-/** Display maths stays on one line with its breaks as spaces. */
+/** Display maths stays on one line. */
 function linesOf(text: string): string[] {
   let start = 0;
   return proseOf(text)
     .split('\n')
     .map(({ length }) => {
       start += length + 1;
-      return text
-        .slice(start - length - 1, start - 1)
-        .replace(/\s+/g, ' ')
-        .trim();
+      return text.slice(start - length - 1, start - 1).replace(/\r?\n/g, ' ');
     });
 }

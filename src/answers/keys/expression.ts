@@ -3,7 +3,7 @@ import { rewrite, type Rule } from '../../text/rewrite';
 import { NoExactValue } from '../algebra/budget';
 import { evaluate } from '../algebra/evaluate';
 import { fromDecimal } from '../algebra/rational';
-import { constant, type Value } from '../algebra/value';
+import { constant, divide, type Value } from '../algebra/value';
 import { FUNCTIONS, parseExpression } from './parser';
 
 /** Plain-text maths as LaTeX. */
@@ -31,6 +31,7 @@ const NOT_ARITHMETIC = [
   /(?<![\\a-z])[a-z]{4}/i, // a word
   /(?:^| )(?:all|and|any|but|for|if|is|mod|not|odd|of|the|to) /i, // a short word
   /^(?=.*[a-z]{2})[a-z -]+$/i, // only letters, whose anagrams would be equal products
+  /^[a-z]'?(?: [a-z]['2]?)+$/i, // a sequence of letters or moves: R U F
   /^[\d.]+(?: ?- ?[\d.]+)+$/, // a range, a score or a date: 3-5
   /^\d+\/\d+\/\d+$/, // a date
   /^\d+(?: ?\\times ?\d+)+$/, // a size: 3 × 4 is not 4 × 3
@@ -46,9 +47,15 @@ const NOT_ARITHMETIC = [
 
 const DECIMAL = /^-?(?:[1-9]\d*|0)(?:\.\d+)?$/;
 
+/** The commonest answer after a decimal, which is worth sparing the parser. */
+const FRACTION = /^(?:\\frac\{([1-9]\d{0,9})\}\{([1-9]\d{0,9})\}|([1-9]\d{0,9})\/([1-9]\d{0,9}))$/;
+
 /** The exact value of an expression in standard notation. Throws `NoExactValue` if it has none. */
 export function expressionValue(text: string): Value {
   if (DECIMAL.test(text)) return constant(fromDecimal(text));
+
+  const [, top, bottom] = FRACTION.exec(text)?.filter(Boolean) ?? [];
+  if (top) return divide(constant(fromDecimal(top)), constant(fromDecimal(bottom!)));
 
   const latex = bracedArguments(rewrite(text, AS_LATEX));
   const isArithmetic = !NOT_ARITHMETIC.some((pattern) => pattern.test(latex));

@@ -1,32 +1,91 @@
-import { nestingOf } from '../../text/brackets';
+import { nestingOf, splitOutside } from '../../text/brackets';
 import { stripMarkup } from '../../text/markup';
-import { resetBudget } from '../algebra/budget';
+import { proseOf } from '../../text/spans';
+import { attempt, spend, startAnswer } from '../algebra/budget';
 import { fromDecimal, show } from '../algebra/rational';
-import { listKey } from './lists';
+import type { Comparison } from '../question/rules';
+import { onlyKey, type Forms } from './forms';
+import { readList } from './lists';
 import { repairEscapes, standardNotation } from './notation';
+import { splitQualifier } from './qualifiers';
+import { withoutUnit } from './quantity';
 import { plainText } from './text';
 
 const MAX_LENGTH = 600;
 const MAX_NESTING = 8;
 
+/** What the patterns that take an answer apart cost, before any arithmetic. */
+const STEPS_TO_READ = 100;
+const STEPS_PER_CHARACTER = 10;
+
 const INTEGER = /^(?:-?[1-9]\d*|0)$/;
 const DECIMAL = /^-?\d{1,20}\.\d{1,20}$/;
 /** "(C) 42", where the question held its own options. A second letter would make it two choices. */
 const CHOSEN_OPTION = /^\(?([A-Z])\) (?!.*\b[A-Z]\))(?!or |and )\S/;
+/** Three digits after the comma could be thousands, so those are left alone. */
+const DECIMAL_COMMA = /(?<![\d,.([{])(\d{1,3}(?:\.\d{3})+|\d+),(\d{1,2}|\d{4,})(?![\d,)\]}])/g;
 
-/** The key of a mathematical answer. What cannot be evaluated is compared as it is written. */
-export function mathKey(answer: string): string {
-  if (INTEGER.test(answer)) return answer;
-  resetBudget();
-  if (DECIMAL.test(answer)) return show(fromDecimal(answer));
-  const text = standardForm(answer);
-  if (text === null) return JSON.stringify(answer.trim());
-  return listKey(CHOSEN_OPTION.exec(text)?.[1] ?? text);
+/** The forms of a mathematical answer. What cannot be evaluated is compared as it is written. */
+export function mathForms(answer: string, comparison: Comparison = {}): Forms {
+  if (INTEGER.test(answer)) return onlyKey(answer);
+  startAnswer();
+  return attempt(() => evaluated(answer, comparison)) ?? onlyKey(JSON.stringify(answer.trim()));
 }
 
-/** An answer in standard notation, or null when it is too long or too deep to take apart. */
-export function standardForm(answer: string): string | null {
+function evaluated(answer: string, comparison: Comparison): Forms | null {
+  if (DECIMAL.test(answer)) return onlyKey(show(fromDecimal(answer)));
   if (answer.length > MAX_LENGTH || nestingOf(answer) > MAX_NESTING) return null;
-  const text = stripMarkup(plainText(repairEscapes(answer)));
-  return stripMarkup(standardNotation(text)) || text;
+  spend(STEPS_TO_READ + STEPS_PER_CHARACTER * answer.length);
+
+  const plain = stripMarkup(plainText(repairEscapes(answer)));
+  const dotted = comparison.decimalComma ? plain.replace(DECIMAL_COMMA, withPoint) : plain;
+  const standard = stripMarkup(standardNotation(dotted)) || plain;
+  const text = CHOSEN_OPTION.exec(standard)?.[1] ?? standard;
+
+  // Dollars and degrees take no part in the arithmetic, so they are added to the key after it.
+  const marks = (hasDollars(plain) ? ' $' : '') + (hasDegrees(text) ? ' °' : '');
+  const readings = withLessAndLess(text).map((form) => readList(form, comparison));
+  const [key, ...shorter] = new Set(
+    readings
+      .flatMap(({ key, unnamed }) => (unnamed === undefined ? [key] : [key, unnamed]))
+      .flatMap((form) => [form + marks, form]),
+  );
+  const { inOrder } = readings[0]!;
+  return {
+    key: key!,
+    shorter,
+    aliases: inOrder === undefined ? [] : [inOrder + marks],
+    counted: splitQualifier(text)?.qualifier,
+  };
+}
+
+const withPoint = (_: string, whole: string, fraction: string): string =>
+  `${whole.replaceAll('.', '')}.${fraction}`;
+
+const hasDollars = (text: string): boolean =>
+  /\\\$|\b(?:dollars?|usd)\b/i.test(text) || /\$ ?\d|\d ?\$/.test(proseOf(text));
+
+/** Not those of a temperature, whose unit says it all, nor those that a sine is taken of. */
+const hasDegrees = (text: string): boolean =>
+  /(?:°|\bdeg(?:rees?)?\b|度)(?! ?(?:[CF]\b|celsius|fahrenheit))/i.test(text) &&
+  !/sin|cos|tan|cot|sec\b|csc/.test(text);
+
+/** The text, then with each entry's qualifier cut to one word, then to none, then without units too. */
+function withLessAndLess(text: string): string[] {
+  const { parts, separators } = splitOutside(text, /,? (?:and|or) |[,;]/g);
+  const joined = (entries: string[]): string =>
+    entries.reduce(
+      (list, entry, at) => `${list}${separators[at - 1]!.replace(/^\w/, ' $&')} ${entry}`,
+    );
+  const splits = parts.map(splitQualifier);
+  const nouns = splits.map((split, at) =>
+    split?.qualifier.includes(' ')
+      ? `${split.amount} ${split.qualifier.split(' ')[0]!}`
+      : parts[at]!,
+  );
+  const amounts = splits.map((split, at) => split?.amount ?? parts[at]!);
+  const numbers = amounts.map((amount) => withoutUnit(amount) ?? amount);
+  const changed = (entries: string[], from: string[]): string[] =>
+    entries.some((entry, at) => entry !== from[at]) ? [joined(entries)] : [];
+  return [text, ...changed(nouns, parts), ...changed(amounts, parts), ...changed(numbers, amounts)];
 }

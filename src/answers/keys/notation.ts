@@ -37,7 +37,7 @@ const FONTS =
 
 /** What only changes the look. `\\` is matched first so that a row break is never cut in two. */
 const LAYOUT: Rule[] = [
-  [/(?<=\d)(?:\{,\}|,\\! ?|\\,|\\ )(?=\d{3}(?!\d))/g, ''],
+  [/(?<=\d)(?:\{,\}|, ?\\! ?|\\,|\\ )(?=\d{3}(?!\d))/g, ''],
   [/(?<=\d)\{,\}(?=\d)/g, '.'],
   [/(\\\\)|\\[,;:! ()[\]]|\\q?quad|(?<!^)~/g, (_, rowBreak) => (rowBreak ? rowBreak : ' ')],
   [/\\?\$|\\(?:left|right|[bB]igg?[lr]?)(?![a-z])\.?|\\(?:display|text)style/g, ''],

@@ -2,6 +2,7 @@ import { INSIDE, outline, splitOutside } from '../../text/brackets';
 import { attempt } from '../algebra/budget';
 import { divide, show } from '../algebra/value';
 import { REAL_LINE, withoutPoints } from './intervals';
+import { splitQualifier } from './qualifiers';
 import { quantityValue } from './quantity';
 import { setKey, tupleKey } from './shapes';
 import { writtenKey } from './text';
@@ -48,8 +49,9 @@ export function bothSigns(text: string): string[] {
 }
 
 function quantityKey(text: string): string | null {
-  const value = quantityValue(text);
-  return value && show(value);
+  const { amount = text, qualifier } = splitQualifier(text) ?? {};
+  const value = quantityValue(amount);
+  return value && show(value) + (qualifier ? ` ${writtenKey(qualifier)}` : '');
 }
 
 function sequenceKey(text: string): string | null {

@@ -29,11 +29,6 @@ const UNIT = String.raw`([\p{L}%€£¥₹¢]+)(?:\^\{(-?\d)\})?`;
 const TRAILING_UNITS = new RegExp(String.raw`(?<=[\d}) ])${UNIT}(?:(?: ?/ ?| )${UNIT})*$`, 'u');
 const EACH_UNIT = new RegExp(`(/ ?)?${UNIT}`, 'gu');
 
-/** A plural that says what was counted. The question fixes that, so "18 eggs" is 18. */
-const COUNTED = /^(?:\p{Ll}{2,}[^\P{Ll}isu]s|people|children|men|women)$/u;
-/** Plurals that give a size: fractions, and units that the table lacks. */
-const MEASURE = /(?:halves|thirds|ths)$|^(?:kilo|mega|giga|centi|milli|micro|nano)|^[^aeiouy]+$/;
-
 /** The exact value of an expression and the units after it, or null if it has none. */
 export function quantityValue(text: string): Value | null {
   if (!text) return null;
@@ -70,7 +65,7 @@ function unitValue(text: string): Value | null {
   let value = V.ONE;
   for (const [, per, word = '', exponent = '1'] of text.matchAll(EACH_UNIT)) {
     const unit = wordValue(word);
-    if (!unit) return COUNTED.test(text) && !MEASURE.test(text) ? V.ONE : null;
+    if (!unit) return null;
     value = (per ? V.divide : V.multiply)(value, power(unit, V.integer(BigInt(exponent))));
   }
   return value;

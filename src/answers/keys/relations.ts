@@ -13,7 +13,7 @@ import { isWrittenKey } from './text';
 /** One entry of an answer, such as `4`, `x = 4`, `x > 4` or `x² + y² = 4`. */
 export interface Entry {
   key: string;
-  /** What the entry gives a value or a range to. It is no part of the key: `x = 4` is `4`. */
+  /** What the entry gives a value or a range to. It is not in `key` yet. */
   label?: string;
   /** True when it only narrows its label down, so that "and" and "or" mean different things. */
   isCondition?: boolean;

@@ -29,8 +29,8 @@ export function unitSymbol(word: string): string | undefined {
 }
 
 /**
- * Words that multiply the number before them. Dollars and degrees count as 1, because writers
- * leave them out as often as not.
+ * Words that multiply the number before them. Dollars and degrees count as 1 here, and are
+ * added to the key after the arithmetic.
  */
 const SCALES = new Map(
   Object.entries({
@@ -43,6 +43,18 @@ const SCALES = new Map(
     hundred: '100',
     thousand: '1e3',
     万: '1e4',
+    萬: '1e4',
+    lakh: '1e5',
+    crore: '1e7',
+    億: '1e8',
+    ...Object.fromEntries(
+      'millón millones millionen milhões milioni juta млн миллиона миллионов'
+        .split(' ')
+        .map((word) => [word, '1e6']),
+    ),
+    ...Object.fromEntries(
+      'mil mille tausend ribu тысяч тысячи 千'.split(' ').map((word) => [word, '1e3']),
+    ),
     million: '1e6',
     亿: '1e8',
     billion: '1e9',
@@ -58,4 +70,4 @@ const SCALES = new Map(
 );
 
 export const scaleOf = (word: string): string | undefined =>
-  SCALES.get(word.toLowerCase().replace(/s$/, ''));
+  SCALES.get(word.toLowerCase()) ?? SCALES.get(word.toLowerCase().replace(/s$/, ''));

@@ -1,11 +1,11 @@
 /** `stepvote eval --search`: accuracy against tokens spent, on questions with gold answers. */
-import type { Reading } from '../../answers';
-import { gradingKeys, matchesGold, readGold } from '../../answers/grading';
 import type { Stepvote } from '../../client';
-import { chatOf, readRecord } from '../../evaluation/records';
+import { gradeByGold } from '../../evaluation/grading';
+import { chatOf, readRecord, requestOf } from '../../evaluation/records';
 import { StepvoteError } from '../../lib/errors';
 import { mean } from '../../lib/numbers';
 import { shareTrue } from '../../lib/statistics';
+import { readPool } from '../../ranking/pool';
 import type { SearchName } from '../../search';
 import type { ChatCompletion } from '../../server/routes/chat/schema';
 import { Failure } from '../failure';
@@ -73,7 +73,7 @@ export async function planSearches(file: string, plan: SearchPlan) {
             n,
             iterations: n,
             scorer,
-            ...row.reading,
+            ...row.comparison,
             on_scorer_error: 'fail',
             timeout_ms: TIMEOUT_MS,
           };
@@ -125,17 +125,21 @@ function readQuestionRow(json: unknown, index: number) {
     throw new StepvoteError('invalid_request', 'is missing', 'gold');
   const { id, domain, options, answer_format: given, gold } = record;
   const answer_format = given === 'text' || given === 'exact' ? given : 'math';
-  const reading: Reading = options?.length
-    ? { format: 'choice', options }
-    : { format: answer_format };
-  const expected = gradingKeys(readGold(gold, reading), reading);
+  // A bad gold answer is found here, before any search is paid for.
+  const gradeOf = (answer: string) => {
+    const candidates = [{ text: answer, answer }];
+    return gradeByGold(
+      readPool({ ...requestOf({ ...record, candidates }), answer_format }),
+      gold,
+    )[0]!;
+  };
+  gradeOf(gold);
   return {
     name: id ?? `row ${index + 1}`,
     domain,
     // The server writes the options after the question itself.
     messages: chatOf({ ...record, options: null }),
-    reading: { options, answer_format },
-    isRight: (answer: string | null) =>
-      answer !== null && matchesGold(gradingKeys(answer, reading), expected),
+    comparison: { options, answer_format },
+    isRight: (answer: string | null) => answer !== null && gradeOf(answer),
   };
 }

@@ -11,6 +11,7 @@ const Outcome = createSelectSchema(requests, { gold_groups: z.array(z.int()).nul
     candidate_groups: true,
     candidate_scores: true,
     candidate_models: true,
+    answer_rules: true,
     answers: true,
     options: true,
   })

@@ -1,49 +1,90 @@
 /** Grades a logged request against a gold answer, and records feedback. */
-import { optionKey, readAnswer } from '../../answers';
-import { gradingKeys, matchesGold, readGold } from '../../answers/grading';
-import { majorityGroup } from '../../ranking/vote';
+import {
+  goldKeys,
+  KEY_VERSION,
+  keysOfOptionText,
+  matchesGold,
+  readGold,
+} from '../../answers/grading';
+import { letterAt } from '../../conversations/options';
+import type { FeedbackReply } from '../../experiments/feedback';
+import { StepvoteError } from '../../lib/errors';
+import { majorityOf } from '../../ranking/vote';
 import { ballotsIn } from '../store/entry';
 import { writeFeedback, type Feedback, type Grade } from '../store/feedback';
 import { readRow, type Database } from '../store/log';
 import type { Row } from '../store/schema';
 import type { Hash } from './hash';
 
+const OLDER_KEYS =
+  'This request was logged by an earlier version, which compared answers by other rules, so the gold answer cannot be matched against it.';
+
 /** Says whether the served answer was right, as far as is known. Undefined when there is no row. */
 export async function recordFeedback(
   db: Database,
   hash: Hash,
   feedback: Feedback,
-): Promise<{ correct: boolean | null } | undefined> {
+): Promise<Pick<FeedbackReply, 'correct' | 'reason'> | undefined> {
   const row = await readRow(db, feedback.id);
   if (!row) return undefined;
   const grade = feedback.gold == null ? undefined : await gradeRow(row, feedback.gold, hash);
   await writeFeedback(db, row, feedback, grade);
-  return { correct: (grade ?? row).correct };
+  return grade === null
+    ? { correct: null, reason: OLDER_KEYS }
+    : { correct: (grade ?? row).correct };
 }
 
-async function gradeRow(row: Row, gold: string, hash: Hash): Promise<Grade> {
-  const goldGroups = await groupsMatching(gold, row, hash);
-  const isGold = (group?: number | null) => group != null && goldGroups.includes(group);
+/** Null when the row cannot be graded for certain. */
+async function gradeRow(row: Row, gold: string, hash: Hash): Promise<Grade | null> {
+  const goldGroups = await groupsMatching(gold, row, (key) => hash(row.id, key));
+  if (!goldGroups) return null;
   const ballots = ballotsIn(row);
+  const isRight = (index?: number | null): boolean => {
+    const group = ballots[index ?? -1]?.group;
+    return group != null && goldGroups.includes(group);
+  };
   return {
     goldGroups,
-    correct: row.winner !== null && isGold(ballots[row.winner]!.group),
-    majorityCorrect: isGold(majorityGroup(ballots)),
+    correct: isRight(row.winner),
+    majorityCorrect: isRight(majorityOf(ballots)[0]),
   };
 }
 
 /** The row has only hashes, so the gold answer is hashed in the same way and compared as one. */
 async function groupsMatching(
   gold: string,
-  { id, answer_format: format, answers, options }: Row,
-  hash: Hash,
-): Promise<number[]> {
+  { answer_format: format, answer_rules, answers, options }: Row,
+  hash: (key: string) => Promise<string>,
+): Promise<number[] | null> {
   if (format === 'none') return [];
-  const reading = { format, options: options?.map(() => '') };
-  const byText = options ? options.indexOf(await hash(id, optionKey(gold))) : -1;
-  const isLetter = gold.trim().length === 1 && readAnswer(gold, reading) !== null;
-  const answer =
-    byText >= 0 && !isLetter ? String.fromCharCode(65 + byText) : readGold(gold, reading);
-  const expected = await Promise.all(gradingKeys(answer, reading).map((key) => hash(id, key)));
-  return answers.flatMap((keys, group) => (matchesGold(keys, expected) ? [group] : []));
+  const rules = { ...answer_rules, format, options: options?.map(() => '') };
+  const isCurrent = answer_rules?.keys === KEY_VERSION;
+  // Grading only the older rows whose keys happen to match would count their successes alone.
+  if (!isCurrent && !options) return null;
+
+  const answer = (options && (await letterOfOption(gold, options, hash))) ?? gold;
+  let keys: string[];
+  try {
+    // A letter has always been its own key.
+    keys = isCurrent ? goldKeys(answer, rules) : [readGold(answer, rules)];
+  } catch (error) {
+    if (isCurrent || !(error instanceof StepvoteError)) throw error;
+    return null;
+  }
+  const expected = await Promise.all(keys.map(hash));
+  return answers.flatMap((hashes, group) => (matchesGold(hashes, expected) ? [group] : []));
+}
+
+/** The letter of the one option that has `gold` as its text. A lone letter that is offered is a label. */
+async function letterOfOption(
+  gold: string,
+  options: string[],
+  hash: (key: string) => Promise<string>,
+): Promise<string | null> {
+  if (options.some((_, index) => letterAt(index) === gold.toUpperCase())) return null;
+  for (const key of await Promise.all(keysOfOptionText(gold).map(hash))) {
+    const at = options.indexOf(key);
+    if (at >= 0 && options.lastIndexOf(key) === at) return letterAt(at);
+  }
+  return null;
 }

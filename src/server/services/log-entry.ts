@@ -1,14 +1,14 @@
 /** What the log keeps of a decision. */
-import { optionKey } from '../../answers';
-import { groupKeys } from '../../answers/grading';
+import { gradingKeys, KEY_VERSION, optionKeys } from '../../answers/grading';
 import { diverged, type Assignment } from '../../experiments/assignment';
 import { significant, sum } from '../../lib/numbers';
 import type { Decision } from '../../ranking/decide';
 import { strategyFor } from '../../ranking/plan';
 import { strategyOf, usageOf } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
-import { majorityGroup } from '../../ranking/vote';
+import { majorityOf } from '../../ranking/vote';
 import { ballotColumns, type Entry } from '../store/entry';
+import type { AnswerRules } from '../store/schema';
 import type { RequestContext } from './context';
 import { hashUser, type Hash } from './hash';
 
@@ -30,13 +30,14 @@ export async function entryOf(
   const { pool, plan, ballots, error } = decision;
   const total_ms = Date.now() - started;
   const hashAll = (keys: string[]) => Promise.all(keys.map((canonical) => hash(id, canonical)));
-  const options = pool.reading?.options?.map(optionKey);
+  const options = pool.rules?.options && optionKeys(pool.rules.options);
   // At six digits, the largest request's scores fit in a row.
   const steps = decision.scores.candidates.map(({ scores }) =>
     scores.map((score) => significant(score, 6)),
   );
   const scored_steps = sum(steps.map(({ length }) => length));
   const winner = error ? null : decision.order[0]!;
+  const majority = majorityOf(ballots);
   const models = pool.candidates.map(({ model }) => model);
   return {
     row: {
@@ -52,7 +53,7 @@ export async function entryOf(
       left_out: assignment.leftOut,
       diverged: diverged(assignment, decision),
       winner,
-      overruled: winner !== null && ballots[winner]!.group !== majorityGroup(ballots),
+      overruled: winner !== null && majority.length > 0 && !majority.includes(winner),
       error: error?.code,
       degraded: decision.degraded?.code,
       total_ms,
@@ -61,12 +62,18 @@ export async function entryOf(
       scored_steps,
       ...ballotColumns(ballots),
       candidate_models: models.some(Boolean) ? models : undefined,
-      answers: await Promise.all(
-        pool.groups.map((group) => hashAll(groupKeys(group, pool.reading!))),
-      ),
+      answers: await Promise.all(pool.groups.map(({ forms }) => hashAll(gradingKeys(forms)))),
+      answer_rules: answerRulesOf(pool),
       options: options && (await hashAll(options)),
     },
     stepScores: scored_steps > 0 ? JSON.stringify(steps) : undefined,
     text,
   };
+}
+
+function answerRulesOf({ rules, candidates }: Decision['pool']): AnswerRules {
+  const { format, options, ...comparison } = { ...rules };
+  const standAlone = candidates.some((candidate) => candidate.standsAlone);
+  const flags = Object.entries({ ...comparison, standAlone });
+  return { keys: KEY_VERSION, ...Object.fromEntries(flags.filter(([, isSet]) => isSet)) };
 }

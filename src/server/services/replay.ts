@@ -1,5 +1,6 @@
 import type { Services } from '.';
 import { replay } from '../../experiments/replay';
+import { groupBy } from '../../lib/numbers';
 import { ballotsIn } from '../store/entry';
 import { readReplayRows, type ReplayFilters } from '../store/samples';
 
@@ -7,14 +8,15 @@ import { readReplayRows, type ReplayFilters } from '../store/samples';
 export async function replayLog({ db }: Services, filters: ReplayFilters) {
   const rows = await readReplayRows(db, filters);
   const scorers = Array.from(
-    Map.groupBy(rows, ({ scorer }) => scorer!),
+    groupBy(rows, ({ scorer }) => scorer!),
     ([scorer, requests]) =>
       replay(
         scorer,
         requests.map((row) => ({
           domain: row.domain,
-          pool: ballotsIn(row).map(({ group, complete, score }, index) => ({
+          pool: ballotsIn(row).map(({ group, standsAlone, complete, score }, index) => ({
             group,
+            standsAlone,
             complete,
             scores: row.steps?.[index]?.length ? row.steps[index] : score === null ? [] : [score],
             right: group !== null && row.gold_groups!.includes(group),

@@ -3,6 +3,7 @@ import type { Services } from '.';
 import { StepvoteError } from '../../lib/errors';
 import { readCandidate } from '../../ranking/candidate';
 import type { CandidateInput } from '../../ranking/request';
+import { MAX_STEPS, splitSteps } from '../../text/steps';
 import { ballotsIn } from '../store/entry';
 import { readRequest, readRows } from '../store/log';
 import { deleteUserRows } from '../store/retention';
@@ -20,7 +21,7 @@ export async function findRequest({ db, writer }: Services, id: string) {
     );
   }
   const { row, stepScores, text, gold } = found;
-  const candidates = ballotsIn(row).map((ballot, index) => {
+  const candidates = ballotsIn(row).map(({ standsAlone, ...ballot }, index) => {
     const step_scores = stepScores?.[index] ?? [];
     const scoredSteps = ballot.score === null ? 0 : step_scores.length;
     return {
@@ -46,14 +47,24 @@ export async function eraseUser({ db, hash, writer }: Services, name: string) {
 
 /** A row without its lists. */
 function outcomeOf(row: Row) {
-  const { candidate_groups, candidate_scores, candidate_models, answers, options, ...outcome } =
-    row;
+  const {
+    candidate_groups,
+    candidate_scores,
+    candidate_models,
+    answers,
+    options,
+    answer_rules,
+    ...outcome
+  } = row;
   return outcome;
 }
 
 /** Undefined where an earlier version split the text otherwise, so that its scores would not line up. */
 function stepsOf(stored: CandidateInput, scoredSteps: number): string[] | undefined {
   const unscored = typeof stored === 'object' && stored ? { ...stored, step_scores: null } : stored;
-  const { steps } = readCandidate(unscored, 0);
-  return scoredSteps === 0 || scoredSteps === steps.length ? steps : undefined;
+  const { text, steps } = readCandidate(unscored, 0);
+  if (scoredSteps === 0 || scoredSteps === steps.length) return steps;
+  // Release 0.1.0 split JSON and tables by line.
+  const byLine = splitSteps(text, MAX_STEPS, false).steps;
+  return byLine.length === scoredSteps ? byLine : undefined;
 }

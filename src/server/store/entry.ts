@@ -23,9 +23,10 @@ export function ballotColumns(ballots: readonly Ballot[]): BallotColumns {
   };
 }
 
-export function ballotsIn(row: BallotColumns): Ballot[] {
+export function ballotsIn(row: BallotColumns & Pick<Row, 'answer_rules'>): Ballot[] {
   return row.candidate_groups.map((group, index) => ({
     group: group === INCOMPLETE ? null : group,
+    standsAlone: group === null && row.answer_rules?.standAlone,
     complete: group !== INCOMPLETE,
     score: row.candidate_scores[index]!,
   }));

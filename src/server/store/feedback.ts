@@ -20,24 +20,25 @@ export interface Grade {
 
 const SET_REWARD =
   'update requests set reward = ?3, reward_at = ?2 where id = ?1 and coalesce(reward_at, 0) <= ?2';
-const SET_GOLD = `update requests set gold_groups = ?3, correct = ?4, majority_correct = ?5, gold_at = ?2
+const SET_GRADE = `update requests set gold_groups = ?3, correct = ?4, majority_correct = ?5, gold_at = ?6
   where id = ?1 and coalesce(gold_at, 0) <= ?2`;
 const KEEP_GOLD =
-  'update texts set gold = ?3 where id = ?1 and (select gold_at from requests where id = ?1) = ?2';
+  'update texts set gold = ?3 where id = ?1 and (select coalesce(gold_at, 0) from requests where id = ?1) <= ?2';
 
+/** A null `grade` says that the gold answer could not be graded, which undoes an earlier grade. */
 export async function writeFeedback(
   { $client: d1 }: Database,
   row: Row,
   { id, gold, reward, at }: Feedback,
-  grade?: Grade,
+  grade?: Grade | null,
 ): Promise<void> {
   const changes = reward == null ? [] : [d1.prepare(SET_REWARD).bind(id, at, reward)];
-  if (grade) {
-    const { goldGroups, correct, majorityCorrect } = grade;
+  if (grade !== undefined) {
+    const columns = grade
+      ? [JSON.stringify(grade.goldGroups), Number(grade.correct), Number(grade.majorityCorrect), at]
+      : [null, null, null, null];
     changes.push(
-      d1
-        .prepare(SET_GOLD)
-        .bind(id, at, JSON.stringify(goldGroups), Number(correct), Number(majorityCorrect)),
+      d1.prepare(SET_GRADE).bind(id, at, ...columns),
       d1.prepare(KEEP_GOLD).bind(id, at, gold),
     );
   }

@@ -49,6 +49,7 @@ export async function readReplayRows(db: Database, { scorer, domain, limit }: Re
       candidate_groups,
       candidate_scores,
       gold_groups,
+      answer_rules: requests.answer_rules,
       steps: stepScores.scores,
     })
     .from(requests)

@@ -1,6 +1,7 @@
 /** The log. After a change here, `npm run migrations` writes the migration. */
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, real, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Comparison } from '../../answers';
 import type { Experiment } from '../../experiments/definition';
 import type { ErrorCode } from '../../lib/errors';
 import type { RerankReply } from '../../ranking/reply';
@@ -9,6 +10,14 @@ import type { RerankRequest } from '../../ranking/request';
 const json = <T>() => text({ mode: 'json' }).$type<T>();
 const flag = () => integer({ mode: 'boolean' });
 const count = () => integer().notNull();
+
+/** How a request's answers were read. A field that is absent is false. */
+export interface AnswerRules extends Comparison {
+  /** Rises whenever an answer's key changes, since the hashes of earlier keys then match nothing. */
+  keys: number;
+  /** Whether a candidate with no answer competed on its own score. */
+  standAlone?: boolean;
+}
 
 /** One row for each valid request. It holds none of the caller's text. Times are ms since 1970. */
 export const requests = sqliteTable(
@@ -64,6 +73,8 @@ export const requests = sqliteTable(
     answers: json<string[][]>().notNull(),
     /** The same for the text of each option. */
     options: json<string[]>(),
+    /** Null in a row of release 0.1.0, whose keys were made by other rules. */
+    answer_rules: json<AnswerRules>(),
 
     /** The groups that the gold answer matches. */
     gold_groups: json<number[]>(),

@@ -1,0 +1,67 @@
+/** Replies that open with their answer, or that are nothing else. */
+import { stripMarkup } from '../../text/markup';
+import { sentencesOf, wordCount } from '../../text/sentences';
+import { closingSentences, WORKING } from './conclusion';
+import { found, type Found } from './found';
+import { isName, isShortAnswer, isValue, leadingPhrase, REACH } from './phrase';
+import type { Reply } from './reply';
+import { opening, REFUSAL, THEREFORE, YES_OR_NO } from './words';
+
+/** Punctuation must follow, or "No single cause explains it" would be a no. */
+const VERDICT = String.raw`[*_]{0,3}(?<word>${YES_OR_NO.source})[*_]{0,3}(?:[.,;:!。，、！\n]| ?[—–]| - |$)`;
+const OPENS_WITH_VERDICT = new RegExp(`^[#>¡ ]{0,4}${VERDICT}`, 'iu');
+const CLOSES_WITH_VERDICT = new RegExp(`${opening(THEREFORE).source}[,:]? ${VERDICT}`, 'iu');
+
+/** A yes or no that opens a reply, unless its conclusion gives another. */
+export function yesOrNo({ prose, cues }: Reply): Found | null {
+  if (cues.rulesOutYesNo || cues.wantsEssay) return null;
+  const closing = CLOSES_WITH_VERDICT.exec(closingSentences(prose).at(-1) ?? '');
+  return found((closing ?? OPENS_WITH_VERDICT.exec(prose))?.groups?.word);
+}
+
+const MAX_SENTENCE_WORDS = 12;
+/** The model talks of itself, or left a template unfilled. */
+const NOT_A_RESULT = /^I[ '’]|[{}]/;
+
+/** A reply that is one short phrase or sentence, with at most a sign-off after it. */
+export function shortReply({ text, fences, cues }: Reply): Found | null {
+  if (text.length > REACH || fences.length > 0 || REFUSAL.test(text)) return null;
+  const [sentence, ...others] = closingSentences(text);
+  if (!sentence || /answer/i.test(sentence) || sentence.endsWith('?')) return null;
+  if (others.length > 0)
+    return cues.wantsEssay ? null : (linesOfValues(text, cues) ?? headline(text));
+
+  const phrase = leadingPhrase(sentence, cues);
+  const isShort = isShortAnswer(phrase, cues);
+  if (isShort && isValue(phrase)) return { answer: phrase };
+  // "Hello!" looks like a name, but is only said.
+  const isSaid = /[!！]$/.test(sentence);
+  if (isShort && isName(phrase) && !isSaid) return { answer: phrase, kind: 'words' };
+  if (
+    cues.wantsEssay ||
+    wordCount(phrase) > MAX_SENTENCE_WORDS ||
+    NOT_A_RESULT.test(sentence) ||
+    WORKING.test(sentence)
+  )
+    return null;
+  const isWords = !isSaid && wordCount(phrase) <= 2 && !/^An? /.test(phrase);
+  if (isShort) return { answer: phrase, kind: isWords ? 'words' : 'sentence' };
+  return /[.。]$/.test(sentence) ? { answer: stripMarkup(sentence), kind: 'sentence' } : null;
+}
+
+/** Several lines with no sentence among them, such as a grid or a list of names. */
+function linesOfValues(text: string, cues: Reply['cues']): Found | null {
+  const isBare = (line: string): boolean =>
+    isShortAnswer(line.trim(), cues) && wordCount(line) <= 3 && !/[.!?:。]$/.test(line.trim());
+  return text.includes('\n') && text.split('\n').every(isBare) ? { answer: text } : null;
+}
+
+/** "**Canberra.** It was chosen in 1908": a value or a name, and then a few words on it. */
+function headline(text: string): Found | null {
+  const first = sentencesOf(text)[0]!;
+  const phrase = stripMarkup(first);
+  const isAnswer = isValue(phrase)
+    ? !/[=:]|^\d\.$/.test(first)
+    : /^\*\*.*\.\*{0,2}$/.test(first) && isName(phrase);
+  return isAnswer && !/^(?:#|step)/i.test(phrase) ? { answer: phrase } : null;
+}
