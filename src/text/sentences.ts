@@ -6,8 +6,6 @@ const ABBREVIATION = [
   String.raw`\b(?:Mrs?|Ms|Dr|Prof|Gen|Col|Capt|Lt|Sgt|Sen|Rep|Gov|Rev|St|Mt|Fig|Eq|vs|cf|sq|approx|[a-zA-Z]\.[a-zA-Z])`,
   String.raw`\p{L}(?=\. (?!(?:it|this|that|i|we|the|so|there)\b)\p{Ll})`, // Staph. aureus
   String.raw`\b(?:No|Nr|Vol|Art|Sec|Ch|pp?|ca|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?=\. \d)`,
-  // A number or an abbreviation, and then one more word to end the line: 4. März, Acme Inc. Europe
-  String.raw`\b(?:\d{1,2}|Inc|Ltd|Co|Corp|Jr|Sr|Ave|Dept|Univ)(?=\. (?!Done|Correct|Thanks|Check)\p{Lu}\p{Ll}+(?: \d{4})?\.?(?:$|\n))`,
   String.raw`\b[A-Z][a-z]{1,20} v`, // Roe v. Wade
   String.raw`\b[A-Z](?=\. (?:[a-z]|[A-Z]\.))`, // E. coli, J. K.
   String.raw`\b[A-Z][a-z]{0,12}\.? [A-Z](?=\. (?!It\b|Th(?:e|is|at)\b|I |We ))`, // John F. Kennedy

@@ -55,6 +55,7 @@ export function spansIn(text: string, unfinished = false): Span[] {
 
 /** Adds the spans of a stretch of text that holds no fence, and that starts at `offset`. */
 function addSpans(spans: Span[], text: string, offset: number, unfinished: boolean): void {
+  if (!/[`$\\]/.test(text)) return;
   // Searching again for a closer that is known to be far off would take quadratic time.
   const nextCloser = new Map<string, number>();
   const add = (kind: Span['kind'], body: string, start: number, end: number): void => {

@@ -3,9 +3,10 @@ import { insideAny, spansIn } from './spans';
 /** What opens and closes a model's thinking. */
 const MARKERS: Record<string, [opener: string, closer: string]> = {
   'DeepSeek, Qwen, Seed and others': [
-    '<(?:\\w{1,10}:)?(?:think|thinking|thought)>',
-    '</(?:\\w{1,10}:)?(?:think|thinking|thought)>',
+    '<(?:\\w{1,10}:)?(?:think|THINK|thinking|thought)>',
+    '</(?:\\w{1,10}:)?(?:think|THINK|thinking|thought)>',
   ],
+  'the same, as special tokens': ['<\\|think\\|>', '<\\|/think\\|>'],
   Magistral: ['\\[THINK\\]', '\\[/THINK\\]'],
   Kimi: ['◁think▷', '◁/think▷'],
   Command: ['<\\|START_THINKING\\|>', '<\\|END_THINKING\\|>'],

@@ -14,7 +14,7 @@ import { leadingPhrase, REACH } from './phrase';
 import type { Reply } from './reply';
 import { taggedText } from './stated';
 import { statementsIn } from './statements';
-import { APPROVAL, CONTRAST, COPULA, DENIAL, opening, THEREFORE } from './words';
+import { APPROVAL, CONTRAST, COPULA, DENIAL, opening, PREFERENCE, THEREFORE } from './words';
 
 export function chosenOptions(reply: Reply, options: Options): string | null {
   const read = (text?: string | null): string | null => (text ? readChoice(text, options) : null);
@@ -128,16 +128,18 @@ function choiceOnOwnLine({ prose: text, cues }: Reply, options: Options): string
 const TURNS_AWAY = opening(CONTRAST);
 const CONCLUDES = opening(THEREFORE);
 
-/** The last sentence that names one option and calls it the right one. */
+/** The last sentence that calls one option the right one, else the first that prefers one. */
 function approvedChoice(text: string, options: Options): string | null {
   const ends = text.length > 4 * REACH ? [text.slice(0, REACH), text.slice(-3 * REACH)] : [text];
-  const verdicts = ends
+  const sentences = ends
     .flatMap((end) => sentencesOf(end))
-    .filter(
-      (sentence) =>
-        APPROVAL.test(sentence) && !TURNS_AWAY.test(sentence) && !LABELLED.test(sentence),
-    );
-  for (const sentence of verdicts.slice(-8).reverse()) {
+    .filter((sentence) => !TURNS_AWAY.test(sentence) && !LABELLED.test(sentence));
+  const preferences = sentences.filter((sentence) => PREFERENCE.test(sentence));
+  const verdicts = sentences.filter(
+    (sentence) =>
+      APPROVAL.test(sentence) || (CONCLUDES.test(sentence) && preferences.includes(sentence)),
+  );
+  for (const sentence of [...verdicts.slice(-8).reverse(), ...preferences.slice(0, 4)]) {
     const choice = namedChoice(sentence, options);
     if (choice) return choice;
   }

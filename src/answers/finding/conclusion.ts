@@ -3,10 +3,10 @@ import { anyOf } from '../../text/rewrite';
 import { sentencesOf } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
 import { found, type Found } from './found';
-import { isValue, REACH } from './phrase';
+import { isShortAnswer, isValue, leadingPhrase, REACH } from './phrase';
 import type { Reply } from './reply';
 import { restates, resultOf } from './result';
-import { COPULA, opening, REFUSAL, SIGN_OFF, THEREFORE } from './words';
+import { COPULA, opening, REFUSAL, RESULT, SIGN_OFF, THEREFORE } from './words';
 
 const FINISHED =
   /(?:[.!。！।][*"”$]{0,2}|\*\*|\\\]|\.\\\)|\$\$|\[\d+\]|\p{Extended_Pictographic}\uFE0F?)$/u;
@@ -38,7 +38,18 @@ export function lastSentence(text: string): string | null {
 
 export function concludedAnswer(reply: Reply): Found | null {
   if (reply.cues.wantsEssay) return null;
-  return found(closingResult(reply) ?? openingResult(reply));
+  return found(labelledResult(reply) ?? closingResult(reply) ?? openingResult(reply));
+}
+
+const RESULT_LABEL = new RegExp(String.raw`${opening(RESULT).source}\**[:：]\**(.+)`, 'iu');
+
+/** A last line such as "Result: 12". */
+function labelledResult({ prose, cues }: Reply): string | null {
+  const phrase = leadingPhrase(
+    RESULT_LABEL.exec(closingSentences(prose).at(-1) ?? '')?.[1] ?? '',
+    cues,
+  );
+  return isShortAnswer(phrase, cues) ? phrase : null;
 }
 
 function closingResult({ prose, cues }: Reply): string | null {

@@ -69,7 +69,7 @@ const NAMED = new RegExp(
   [
     String.raw`(?<![\w)/])\(([A-Z])\)`, // but not f(A)
     String.raw`§([A-Z])(?![A-Za-z])|([A-Z])选项`,
-    String.raw`(?<=^|[a-z][,:]? )([A-Z])\)`,
+    String.raw`(?<=^|[a-z][,:]? )([A-Z])(?:\)|(?<=, .)\. )`,
     String.raw`(?:\b${anyOf('is be choose pick select with adalah es est ist')} |: |[是为])([A-Z])(?=$|[.:,。]| ")`,
     String.raw`(?<=^|, |so )([A-Z]) is (?:the )?(?:correct|best|right)`,
     String.raw`(?<=(?:§|\()[A-Z]\)?${AND})([A-Z])\b`,

@@ -29,8 +29,8 @@ const MARKER = new RegExp(
       '(?<=उत्तर)(?= [^\\n]{1,40} है)',
     ].join('|')})`,
     '答[:：]|故选',
-    // A line of "#### 18", as GSM8K taught. With a blank line and text under it, it is a heading.
-    String.raw`####(?= {0,2}-?\$?\d[\d,./]{0,40}(?: [a-z]{1,20})?\.? {0,9}(?:\n(?!\n)|\s{0,20}$))`,
+    // A line of "#### 18", as GSM8K taught. Between blank lines, it is a heading.
+    String.raw`####(?= {0,2}-?\$?\d[\d,./]{0,40}(?: [a-z]{1,20})?\.? {0,9}(?:\n(?!\n)|\s{0,20}$|(?<=[^\n]\n####.{1,60})\n))`,
     // Before anything but a value, these are ordinary prose.
     String.raw`(?:final result is|(?:actually|wait),? it(?: is|'s| should be))(?= (?:-?\d|[$(\\]))`,
   ].join('|'),

@@ -2,7 +2,7 @@
 import { INSIDE, isBalanced } from '../../text/brackets';
 import { stripMarkup } from '../../text/markup';
 import { anyOf } from '../../text/rewrite';
-import { wordCount } from '../../text/sentences';
+import { sentencesOf, wordCount } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
 import type { Cues } from '../question/cues';
 
@@ -17,7 +17,7 @@ const REMARK = new RegExp(
   [
     String.raw`,? \(?${anyOf('because since which i\\.e\\. as~(?:shown|required|expected|desired) weil porque')}(?:[ ,.]|$)`,
     String.raw`[,;] ${anyOf('as so but not meaning giving making and~(?:it|this|that|the)')} `,
-    String.raw` [—–] (?=\p{L}{2})| - (?=\p{L}{4})|—(?=\p{L})|，(?=[\u4E00-\u9FFF])|です|になり|となり|である|입니다|이다| है`,
+    String.raw`(?: [—–-] |—)(?=\p{L}{2,20}[ ,'’])|，(?=[\u4E00-\u9FFF])|です|になり|となり|である|입니다|이다| है`,
     String.raw`(?<=^[*]{0,2}(?:[Yy]es|[Nn]o|[Tt]rue|[Ff]alse)[*]{0,2})[,;:] `,
     // "12 (rounded)" and "1/2 (0.5)", but not the qualifier of "12 (clockwise)".
     String.raw` \((?=${anyOf('round approx about see exact to~(?:the~nearest|\\w+~(?:dec|sig))')}|≈|\d+\.\d+\)|[\d.]+%\)|(?:[^ ()]+ ){4})`,
@@ -37,6 +37,32 @@ const FILLER = new RegExp(
 
 export const withoutHedge = (phrase: string): string => stripMarkup(phrase.replace(HEDGE, ''));
 
+/** A word that closes a reply, and is no part of its answer. */
+const CLOSING_WORD = /^(?:Done|Correct|Thanks|Check(?:ed)?|QED|Easy|Simple|Yes|No|OK)\b|!$/;
+
+/**
+ * A line's first sentence. A name or a number is no sentence, so one that follows a full stop shows
+ * that the stop was an abbreviation's: "J. Smith", "Op. 27", "4. März".
+ */
+export function firstSentence(line: string, cues: Cues): string {
+  const [first = '', ...rest] = sentencesOf(line);
+  // Where the question letters its own options, "B. Meiosis" is B.
+  const letter = /^\W*([A-Z])\.$/.exec(first)?.[1];
+  if (letter && (cues.mentions(`${letter}.`) || cues.mentions(`${letter})`))) return first;
+  let sentence = first;
+  for (const next of rest.slice(0, 3)) {
+    const isFragment = isName(stripMarkup(next)) || /^\d+\W*$/.test(next);
+    if (
+      !isFragment ||
+      CLOSING_WORD.test(next) ||
+      !/(?<![\p{L}\d])(?:\p{L}{1,5}|\d{1,2})\.$/u.test(sentence)
+    )
+      break;
+    sentence += ` ${next}`;
+  }
+  return sentence;
+}
+
 /** The answer at the start of a sentence, without its markup and the remarks that follow it. */
 export function leadingPhrase(written: string, cues?: Cues): string {
   const sentence = written.replace(CITATIONS, '');
@@ -48,14 +74,18 @@ export function leadingPhrase(written: string, cues?: Cues): string {
   // Bold marks where the answer stops, unless more of it follows: "**2** or **3**".
   const bold = /^(\*\*[^*]+\*\*)[,:]? (?!or |and |[^]*(?:\*\*|\d))(?:\S+ ){2}/.exec(clause)?.[1];
   // The last is a quotation whose start came before the marker.
-  const phrase = stripMarkup(bold ?? clause).replace(/^([^「]+)」$/, '$1');
-  return cues?.hasBracketTemplate ? phrase.replace(/^\[([^[\],]+)\]$/, '$1') : phrase;
+  const phrase = stripMarkup(bold ?? clause).replace(/^([^「『]+)[」』]$/, '$1');
+  // Models copy the brackets of "Answer: [number]". In code, `[18]` is a list.
+  const mayBeList = !cues || cues.caseSensitive || cues.ordered;
+  return mayBeList ? phrase : phrase.replace(/^[[<]([^[\]<>,"']+)[\]>](?=\p{L}*$)/u, '$1');
 }
 
 /** Before a word in lower case, these start a sentence about the answer. */
-const OPENS_A_CLAUSE =
-  anyOf(`that it this there here we you let what how to as also first given based
-  found obtained expressed written rounded in the~same`);
+const OPENS_A_CLAUSE = anyOf(
+  'that it this there here we you let also given based found obtained expressed written rounded',
+);
+/** So do these after "the answer is", though not after a label. */
+const MAY_OPEN_A_CLAUSE = new RegExp(`^${anyOf('what how to as first in the~same')}[ ,]`, 'i');
 /** These judge the answer, unless a label gives them or the question offers them. */
 const JUDGES_THE_ANSWER = new RegExp(
   `^${anyOf('(?:in)?correct wrong reasonable unknown unclear complicated simple helpful')}$`,
@@ -83,7 +113,7 @@ export function isAnswerLike(phrase: string, cues: Cues, isLabelled = false): bo
   return (
     /[\p{L}\p{N}\p{Sm}\p{So}[{)\]}]/u.test(phrase) &&
     !NOT_AN_ANSWER.some((pattern) => pattern.test(phrase)) &&
-    (!CLAUSE.test(phrase) || isName(phrase)) &&
+    (isName(phrase) || !(CLAUSE.test(phrase) || (!isLabelled && MAY_OPEN_A_CLAUSE.test(phrase)))) &&
     isBalanced(phrase)
   );
 }

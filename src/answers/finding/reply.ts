@@ -21,8 +21,12 @@ const RUN_ON =
   /\n\**(?:Q|(?:\w{3,9} )?(?:[Qq]uestion|[Pp]roblem)|Exercise|Human|User|Frage|Pregunta|Вопрос|问题|問題)\**[:：](?<question>[^\n]{0,200})|(?:summari[sz]|combin)(?:e|ing) all the answers|总结(?:以上|所有){1,2}(?:问题的)?答案/g;
 const ANSWERED = new RegExp(String.raw`${ANSWER}\W{0,3}(?:[:：是]|is )|\\boxed|####`, 'i');
 
+/** Working that a prompt asked for in tags. It is scored, but its drafts are not the answer. */
+const WORKING_BLOCK = /^<(reasoning|scratchpad|analysis)>[^]*?<\/\1>(?=[^])/;
+
 export function prepare(written: string, cues: Cues): Reply {
-  const text = withoutRunOn(withoutSpecialTokens(visible(written.slice(-SEARCHED))), cues).trim();
+  const clean = withoutSpecialTokens(visible(written.slice(-SEARCHED))).trim();
+  const text = withoutRunOn(clean.replace(WORKING_BLOCK, ''), cues).trim();
   const fences = fencesIn(text);
   return { text, prose: blankedOut(text, fences), fences, cues };
 }

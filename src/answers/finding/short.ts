@@ -20,6 +20,7 @@ export function yesOrNo({ prose, cues }: Reply): Found | null {
 }
 
 const MAX_SENTENCE_WORDS = 12;
+const MAX_LINES = 20;
 /** The model talks of itself, or left a template unfilled. */
 const NOT_A_RESULT = /^I[ '’]|[{}]/;
 
@@ -29,7 +30,7 @@ export function shortReply({ text, fences, cues }: Reply): Found | null {
   const [sentence, ...others] = closingSentences(text);
   if (!sentence || /answer/i.test(sentence) || sentence.endsWith('?')) return null;
   if (others.length > 0)
-    return cues.wantsEssay ? null : (linesOfValues(text, cues) ?? headline(text));
+    return cues.wantsEssay ? null : (linesOfValues(text, cues) ?? headline(text, cues));
 
   const phrase = leadingPhrase(sentence, cues);
   const isShort = isShortAnswer(phrase, cues);
@@ -53,15 +54,19 @@ export function shortReply({ text, fences, cues }: Reply): Found | null {
 function linesOfValues(text: string, cues: Reply['cues']): Found | null {
   const isBare = (line: string): boolean =>
     isShortAnswer(line.trim(), cues) && wordCount(line) <= 3 && !/[.!?:。]$/.test(line.trim());
-  return text.includes('\n') && text.split('\n').every(isBare) ? { answer: text } : null;
+  const lines = text.split('\n');
+  return lines.length > 1 && lines.length <= MAX_LINES && lines.every(isBare)
+    ? { answer: text }
+    : null;
 }
 
 /** "**Canberra.** It was chosen in 1908": a value or a name, and then a few words on it. */
-function headline(text: string): Found | null {
+function headline(text: string, cues: Reply['cues']): Found | null {
   const first = sentencesOf(text)[0]!;
   const phrase = stripMarkup(first);
   const isAnswer = isValue(phrase)
     ? !/[=:]|^\d\.$/.test(first)
-    : /^\*\*.*\.\*{0,2}$/.test(first) && isName(phrase);
+    : isName(phrase) &&
+      (/^\*\*.*\.\*{0,2}$/.test(first) || (first.endsWith('.') && cues.mentions(phrase)));
   return isAnswer && !/^(?:#|step)/i.test(phrase) ? { answer: phrase } : null;
 }

@@ -1,10 +1,11 @@
 /** The answer that a reply states in so many words: in a tag, a box, or after a marker. */
 import { stripMarkup } from '../../text/markup';
-import { sentencesOf, wordCount } from '../../text/sentences';
+import { wordCount } from '../../text/sentences';
 import type { Cues } from '../question/cues';
 import { found, type Found } from './found';
 import { PART } from './markers';
 import {
+  firstSentence,
   isAnswerLike,
   isName,
   isShortAnswer,
@@ -15,7 +16,7 @@ import {
 import { prepare, type Reply } from './reply';
 import { resultOf } from './result';
 import { statementsIn, type Statement } from './statements';
-import { CORRECTION, REFUSAL } from './words';
+import { CORRECTION, PRAISE, REFUSAL } from './words';
 
 const TAG = /<(\/?)(?:final_)?answer>|\[(\/?)ANSWER\]|<\|(?:begin|(end))_of_box\|>/gi;
 
@@ -92,7 +93,7 @@ function read(
     };
   }
 
-  const sentence = sentencesOf(text)[0] ?? '';
+  const sentence = firstSentence(text, cues);
   const phrase = leadingPhrase(sentence, cues);
   const answer = withoutHedge(phrase);
   const isLabelled = kind === 'label' && leads;
@@ -100,13 +101,19 @@ function read(
 
   // "Final answer: The area is 12."
   const result = isLabelled && !isValue(answer) ? resultOf(sentence, cues) : null;
-  if (result) return { answer: result, firmness: Firmness.Likely };
+  // "The width is 30. The height is 40." has more to it than its first result.
+  const goesOn = /\b(?:is|are) \W?\d/.test(text.slice(sentence.length));
+  if (result) return { answer: goesOn ? stripMarkup(text) : result, firmness: Firmness.Likely };
 
   if (isShortAnswer(answer, cues, isLabelled)) {
     const standsOut = isValue(answer) || isName(answer) || /^\W*(?:\*\*|["“`])/.test(sentence);
     if (isLabelled || (leads && standsOut && answer === phrase))
       return { answer, firmness: Firmness.Firm };
-    return { answer, firmness: isValue(answer) || concludes ? Firmness.Likely : Firmness.Passing };
+    return {
+      answer,
+      firmness:
+        isValue(answer) || (concludes && !PRAISE.test(answer)) ? Firmness.Likely : Firmness.Passing,
+    };
   }
   return isLongAnswer(answer, sentence, text, isLabelled, cues)
     ? { answer, firmness: Firmness.Likely }

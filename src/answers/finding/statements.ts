@@ -53,7 +53,11 @@ function statementAt(marker: Marker, next: Marker | undefined, { text, fences }:
   return {
     ...marker,
     end,
-    ...passageOf(text.slice(end, Math.min(limit, end + REACH)), limit > end + REACH),
+    ...passageOf(
+      text.slice(end, Math.min(limit, end + REACH)),
+      limit > end + REACH,
+      leadIn.includes('\n'),
+    ),
   };
 }
 
@@ -62,15 +66,18 @@ const NUMBERED = /^\s*(?:\d{1,2}|\(?[A-Za-z])[.)] /;
 const NAMED = /^[\s*-]*[\p{L} ]{1,30}\**[:：]/u;
 const isItem = (line: string): boolean => BULLET.test(line) || NUMBERED.test(line);
 
-/** The lines that belong to an answer. `isCut` says that the reply goes on past `text`. */
-function passageOf(text: string, isCut: boolean): Pick<Statement, 'shape' | 'text'> {
+/** The lines that belong to an answer. `isCut` says that the reply goes on past `text`, and `isBelow` that it starts under its marker. */
+function passageOf(
+  text: string,
+  isCut: boolean,
+  isBelow: boolean,
+): Pick<Statement, 'shape' | 'text'> {
   const [first = '', ...rest] = linesOf(text);
   const lines = [first];
   let ended = !isCut;
-  for (const line of rest) {
-    // Only a list goes on past a blank line.
-    if (line.trim() === '' && isItem(first)) continue;
-    ended = !continues(line, first);
+  for (const [at, line] of rest.entries()) {
+    if (line.trim() === '') continue;
+    ended = !continues(line, first, { afterBlank: rest[at - 1]?.trim() === '', isBelow });
     if (ended) break;
     lines.push(line);
   }
@@ -88,16 +95,24 @@ function passageOf(text: string, isCut: boolean): Pick<Statement, 'shape' | 'tex
 }
 
 /** Whether a line is more of the answer that starts with `first`, and not a remark on it. */
-function continues(line: string, first: string): boolean {
-  if (isItem(first)) return isItem(line) || /^\s+\S/.test(line);
-  if (line.trim() === '' || /^(?:#|---|```)/.test(line) || /[.!?。][*"]{0,2}\s*$/.test(first))
-    return false;
-  if (NAMED.test(line) && !/^\s/.test(line))
-    return NAMED.test(first) || first.trimEnd().endsWith(':');
-  const isSentence =
-    wordCount(line) >= 2 && /^\W{0,3}[\p{Lu}\p{Lo}](?!\p{Lu})/u.test(line) && !line.includes('|');
-  return !(isSentence && (/[.!?:。！]\W{0,4}$/.test(line) || wordCount(line) > 6));
+function continues(
+  line: string,
+  first: string,
+  { afterBlank, isBelow }: Record<'afterBlank' | 'isBelow', boolean>,
+): boolean {
+  if (/^(?: {2}|\t)/.test(line) && !isSentence(line)) return true;
+  if (isItem(first)) return isItem(line);
+  if (NAMED.test(line)) return NAMED.test(first) || first.trimEnd().endsWith(':');
+  if (afterBlank || /^(?:#|---|```)/.test(line)) return false;
+  // Sentences on lines of their own under a label are one answer. After a value, they are remarks.
+  if (/[.!?。][*"]{0,2}\s*$/.test(first)) return isBelow && isSentence(first) && !/\d/.test(first);
+  return !isSentence(line);
 }
+
+const isSentence = (line: string): boolean =>
+  /^\W{0,6}[\p{Lu}\p{Lo}](?!\p{Lu})/u.test(line) &&
+  !line.includes('|') &&
+  wordCount(line) >= (/[.!?:。！]\W{0,4}$/.test(line) ? 2 : 7);
 
 /** Display maths stays on one line. */
 function linesOf(text: string): string[] {

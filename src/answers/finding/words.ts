@@ -54,10 +54,22 @@ export const OPTION =
   réponse antwort pilihan alternatif opsi jawaban вариант 选项 选 選択肢`);
 
 /** They call an option the right one. */
-export const APPROVAL =
-  anyWord(`correct right best closest most~\\w+ more~(?:likely|plausible) choose
-  go~with opt~for pick select conclusion correct[ao]s? mejor más~\\w+ meilleure? richtige?n? beste paling lebih benar
+export const APPROVAL = anyWord(`correct right best closest most~\\w+ choose
+  go~with opt~for pick select conclusion correct[ao]s? mejor (?:el|la)~más meilleure? richtige?n? beste paling benar
   tepat правильн\\p{L}* верн\\p{L}* 正确 最 正解`);
+
+/** They call it the better one, which a reply also says in passing of one that it did not choose. */
+export const PREFERENCE = anyWord('more~(?:likely|plausible|appropriate) better lebih más plus 更');
+
+/** What a reply says of its answer once it has checked it. */
+export const PRAISE =
+  anyWord(`accurate valid right verified confirmed consistent plausible sensible sound
+  clear obvious final complete unique good fine`);
+
+/** Labels that bring an answer when nothing else does. */
+export const RESULT =
+  anyWord(`result output verdict conclusion solution ergebnis lösung resultado résultat
+  risultato результат sonuç hasil 结果 結果 결과`);
 
 export const YES_OR_NO =
   anyWord(`yes no true false sí si oui non ja nein nee sim não ya tidak да нет

@@ -17,9 +17,17 @@ export function formsOf(answer: string, rules: Rules, isCode = false): Forms {
   if (json !== null) return onlyKey(json);
   if (!isNumbers && isCodeLike(answer)) return onlyKey(codeKey(answer));
 
-  const forms = valueForms(answer, rules);
+  const forms = withLabelOptional(answer, rules);
   // One line of code keeps every character. The same line in running text may still join it.
   return isCode && !isNumbers ? { ...onlyKey(codeKey(answer)), shorter: [forms.key] } : forms;
+}
+
+/** `Sentiment: positive` is a fuller form of `positive`, as `x = 4` is of `4`. */
+function withLabelOptional(answer: string, rules: Rules): Forms {
+  const [, label, value] = /^\**(\p{L}[\p{L} ]{1,25})\**:\** ([^:]+)$/u.exec(answer) ?? [];
+  if (!label) return valueForms(answer, rules);
+  const { key, shorter } = valueForms(value!, rules);
+  return { key: `${textKey(label)}: ${key}`, shorter: [key, ...shorter], aliases: [] };
 }
 
 function valueForms(answer: string, rules: Rules): Forms {

@@ -14,8 +14,6 @@ export interface Cues {
   wantsAmount: boolean;
   /** It asks which option is wrong, or the like. */
   isNegative: boolean;
-  /** It shows the answer's form as `Answer: [number]`, whose brackets models copy. */
-  hasBracketTemplate: boolean;
   /** `1, 2` and `2, 1` are different answers to it. */
   ordered: boolean;
   /** So are `hello` and `Hello`. */
@@ -82,7 +80,6 @@ export function cuesOf(question: string, history: readonly string[] = []): Cues 
     ),
     wantsAmount,
     isNegative: NEGATIVE.test(text),
-    hasBracketTemplate: /(?::|\bis) \[[a-z ]{1,30}\]/i.test(wider),
     // In "three integers in increasing order… Find all values of m", the order is not the answer's.
     ordered: ORDER.test(FIND_ALL.exec(text)?.[0] ?? wider),
     caseSensitive: CASE.test(text),
