@@ -2,8 +2,12 @@
 
 import os
 
-# PyTorch reads this when it is imported. Its threads spin while they wait for one another, and
-# by default for so long that one busy neighbour on a small machine slows scoring several times.
+# Libraries read these as they are imported, and only this file runs before every entry point.
+
+# The Hub's client would describe this machine in each download, and TRL would report each run.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# PyTorch's threads spin while they wait for one another, and by default for so long that one
+# busy neighbour on a small machine slows the model several times.
 os.environ.setdefault("GOMP_SPINCOUNT", "5000")
 # Steps are tokenised one at a time, so a thread pool would only take cores from the model.
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")

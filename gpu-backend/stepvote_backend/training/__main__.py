@@ -1,7 +1,6 @@
 """The command line: `python -m stepvote_backend.training prm|sft|dpo FILE --out FOLDER`."""
 
 import json
-import os
 import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
@@ -61,16 +60,5 @@ def _train(run: Run, file: Path, out: Path) -> Result:
         return fit(run, rows, folder)
 
 
-def _configure_libraries() -> None:
-    # TRL would report each run to the Hub.
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    # With several GPUs visible, the Trainer would multiply the batch by their number.
-    gpus = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
-    os.environ["CUDA_VISIBLE_DEVICES"] = gpus.partition(",")[0]
-    # By default PyTorch's waiting threads spin, and one other busy process slows a run severalfold.
-    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
-
-
 if __name__ == "__main__":
-    _configure_libraries()
     sys.exit(main(sys.argv[1:]))
