@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from stepvote_backend.engine.engine import Engine, Job, Sequence
@@ -34,26 +35,31 @@ class Scorer:
             self.engine.run_batch([prepared.job])
         return self.reply(prepared)
 
-    def prepare(self, call: Call) -> PreparedCall:
-        """Tokenises a call without running the model. Raises `CallError` if it is too large."""
-        prompt, dropped_turns = fit_prompt(self.encoder, call.question, call.history, self.context)
+    def prepare(self, call: Call, check: Callable[[], None] = lambda: None) -> PreparedCall:
+        """Tokenises a call without running the model. Raises `CallError` once it is too large.
+
+        `check` is called between pieces of the work, and stops it by raising.
+        """
+        check()
         distinct_steps = {step for steps in call.candidates for step in enumerate(steps)}
         size = sum(len(text.encode()) for _, text in distinct_steps)
         if size > self.max_tokens * MAX_BYTES_PER_TOKEN:
             raise self._over_cap(f"{size} bytes of steps")
 
-        windower = Windower(self.encoder, window_size=self.context - len(prompt))
-        candidates = [
-            [
-                (window, Sequence(window.tokens, window.score_positions))
-                for window in windower.windows(steps)
-            ]
-            for steps in call.candidates
-        ]
-        sequences = [sequence for windows in candidates for _, sequence in windows]
-        job = Job(prompt, sequences, _scope(call))
-        if job.distinct_tokens > self.max_tokens:
-            raise self._over_cap(f"{job.distinct_tokens} distinct tokens")
+        encoder = self.encoder.interruptible(check)
+        prompt, dropped_turns = fit_prompt(encoder, call.question, call.history, self.context)
+        windower = Windower(encoder, window_size=self.context - len(prompt))
+        job = Job(prompt, _scope(call))
+
+        def add(window: Window) -> tuple[Window, Sequence]:
+            check()
+            sequence = Sequence(window.tokens, window.score_positions)
+            job.add(sequence)
+            if job.distinct_tokens > self.max_tokens:
+                raise self._over_cap(f"at least {job.distinct_tokens} distinct tokens")
+            return window, sequence
+
+        candidates = [list(map(add, windower.windows(steps))) for steps in call.candidates]
         return PreparedCall(job, candidates, dropped_turns)
 
     def reply(self, prepared: PreparedCall) -> Reply:

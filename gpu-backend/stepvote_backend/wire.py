@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError
 
 from stepvote_backend.errors import CallError
 
@@ -15,10 +15,12 @@ class Call(BaseModel):
     model_config = ConfigDict(strict=True)
 
     question: str
-    history: list[str] = []
+    # Without `FailFast`, a list of a million wrong items would be reported a million times.
+    history: Annotated[list[str], FailFast()] = []
     candidates: Annotated[
-        list[Annotated[list[str], Field(min_length=1, max_length=1024)]],
+        list[Annotated[list[str], Field(min_length=1, max_length=1024), FailFast()]],
         Field(min_length=1, max_length=1024),
+        FailFast(),
     ]
     timeout_ms: Annotated[float, Field(allow_inf_nan=False)] = 30_000
     cache_scope: str | None = None

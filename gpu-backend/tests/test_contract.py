@@ -1,5 +1,6 @@
 """One contract for Triton and the embedded server, on SmolLM2 with a LoRA adapter."""
 
+import select
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -114,6 +115,17 @@ def test_a_full_queue_refuses_with_503_and_then_recovers(backend, expected):
     assert {status for status, _ in replies} <= {200, 503}
     assert any("Exceeds maximum queue size" in body.get("error", "") for _, body in replies)
     assert backend.score(CALL)["scores"] == close_to(expected, 1e-3)
+
+
+def test_a_caller_that_fills_the_queue_does_not_shut_out_another(backend, expected):
+    calls = [slow_call(1500, seed) | {"cache_scope": "flood"} for seed in range(240)]
+    flood = [backend.open("POST", INFER, envelope(call, timeout_ms=10_000)) for call in calls]
+    # The first replies are refusals, so the queue is then full.
+    select.select([connection.sock for connection in flood], [], [], 60)
+    reply = backend.score(CALL | {"cache_scope": "other"})
+    assert reply["scores"] == close_to(expected, 1e-3)
+    errors = [receive(connection)[1].get("error", "") for connection in flood]
+    assert any(error.startswith("queue_full: ") for error in errors)
 
 
 @pytest.mark.parametrize("backend", ["serve"], indirect=True)

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from stepvote_backend import scheduler
 from stepvote_backend.errors import CallError
+from stepvote_backend.scheduling import scheduler
 from tests.support import scorer_for, tiny_model, words
 
 MAX_BATCH_TOKENS = 100
@@ -20,7 +20,9 @@ class Rig:
         self.now = 0
         self.passes = 0
         self._started, self._released = SimpleQueue(), SimpleQueue()
-        scorer = scorer_for(tiny_model(), tokenizer, max_batch_tokens=MAX_BATCH_TOKENS)
+        scorer = scorer_for(
+            tiny_model(), tokenizer, capacity=1024, max_batch_tokens=MAX_BATCH_TOKENS
+        )
         forward = scorer.engine._decoder.forward
 
         def gated(batch):
@@ -32,6 +34,9 @@ class Rig:
 
         monkeypatch.setattr(scorer.engine._decoder, "forward", gated)
         monkeypatch.setattr(scheduler, "time", SimpleNamespace(monotonic=lambda: self.now))
+        # Tokenising in line means that a call has reached the engine when `submit` returns.
+        in_line = SimpleNamespace(submit=lambda caller, size, task: task())
+        monkeypatch.setattr(scheduler, "CallerThreads", lambda: in_line)
         self._scheduler = scheduler.Scheduler(scorer)
 
     def submit(self, tokens, **fields):
@@ -62,13 +67,47 @@ def test_small_calls_overtake_a_large_one_and_share_a_pass(rig):
     assert not large.done()
 
 
-def test_a_stream_of_small_calls_cannot_starve_a_large_one(rig):
-    large = rig.submit(400)
-    for _ in range(15):
+@pytest.mark.parametrize("callers", [[None] * 15, list("abcdefghijklmno")], ids=["own", "others"])
+def test_a_stream_of_small_calls_cannot_starve_a_large_one(rig, callers):
+    large = rig.submit(200)
+    for caller in callers:
         rig.wait_for_pass()
-        rig.submit(MAX_BATCH_TOKENS)
+        rig.submit(50, cache_scope=caller)
+        rig.submit(50, cache_scope=caller)
         rig.release()
     assert large.result(30).scores
+
+
+def test_a_caller_with_many_calls_gets_no_more_of_the_engine_than_one_with_few(rig):
+    finished = []
+
+    def submit(caller, calls):
+        futures = [rig.submit(150, cache_scope=caller, question=f"{i}?") for i in range(calls)]
+        for future in futures:
+            future.add_done_callback(lambda _: finished.append(caller))
+        return futures
+
+    futures = submit("many", 20) + submit("few", 3)
+    rig.release(100)
+    assert all(future.result(30).scores for future in futures)
+    assert finished[:7].count("few") == 3
+    assert finished[:4].count("many") >= 2
+
+
+def test_callers_whose_calls_do_not_fit_the_cache_together_waste_no_work(rig):
+    futures = [rig.submit(900, cache_scope=caller, question="Q") for caller in "abc"]
+    rig.release(30)
+    assert all(future.result(30).tokens < 920 for future in futures)
+
+
+def test_a_full_queue_refuses_the_newest_calls_of_the_caller_that_filled_it(rig):
+    flood = [rig.submit(200, cache_scope="flood") for _ in range(scheduler.MAX_CALLS + 1)]
+    rig.wait_for_pass()
+    other = rig.submit(5, cache_scope="other")
+    rig.release(2)
+    assert other.result(30).scores
+    assert [future.done() for future in flood[-3:]] == [False, True, True]
+    assert all(str(future.exception()).startswith("queue_full: ") for future in flood[-2:])
 
 
 @pytest.mark.parametrize("ending", ["deadline", "cancellation"])

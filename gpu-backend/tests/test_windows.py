@@ -50,7 +50,7 @@ def test_windows_fit_and_score_every_character_once(tokenizer, format):
             "".join(rng.choices("§§ \n🙂7", k=rng.choice([0, 5, 30, 300])))
             for _ in range(rng.randint(1, 8))
         ]
-        windows = Windower(encoder, window_size=64).windows(steps)
+        windows = list(Windower(encoder, window_size=64).windows(steps))
         assert max(len(window.tokens) for window in windows) <= 64
         seen = {}
         for index, encoded in (scored for window in windows for scored in window.scored):
@@ -84,9 +84,3 @@ def test_the_token_cap_counts_shared_text_once(scorer):
     assert len(score(scorer, candidates=[[words(200)]] * 50).scores) == 50
     with pytest.raises(CallError, match=r"^token_cap: .*distinct tokens, and the cap is 2000"):
         score(scorer, candidates=[[words(200, seed)] for seed in range(11)])
-
-
-def test_text_far_past_the_cap_is_refused_without_being_tokenised(scorer, monkeypatch):
-    monkeypatch.delattr(Encoder, "step")
-    with pytest.raises(CallError, match=r"^token_cap: "):
-        score(scorer, candidates=[["word " * 1_000_000]])

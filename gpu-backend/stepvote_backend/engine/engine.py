@@ -1,5 +1,7 @@
 """Packs the sequences of waiting jobs into forward passes of bounded size: chunked prefill."""
 
+import bisect
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -22,18 +24,21 @@ class Sequence:
 class Job:
     """Sequences with one prompt. Only jobs of the same `scope` share cached prefixes."""
 
-    def __init__(self, prompt: list[int], sequences: list[Sequence], scope: bytes) -> None:
+    def __init__(self, prompt: list[int], scope: bytes) -> None:
         self.prompt = prompt
         self.scope = scope
         self.computed_tokens = 0
-        # Sorting puts sequences with a shared prefix together, so it is not evicted between them.
-        self.pending = sorted(sequences, key=lambda sequence: sequence.tokens, reverse=True)
         self.distinct_tokens = len(prompt)
-        previous: list[int] = []
-        for sequence in self.pending:
-            shared = _common_prefix_length(previous, sequence.tokens)
-            self.distinct_tokens += len(sequence.tokens) - shared
-            previous = sequence.tokens
+        # Sorting puts sequences with a shared prefix together, so it is not evicted between them.
+        self.pending: deque[Sequence] = deque()
+
+    def add(self, sequence: Sequence) -> None:
+        """Adds a sequence, before the job runs, and counts the tokens that no other shares."""
+        index = bisect.bisect(self.pending, sequence.tokens, key=lambda other: other.tokens)
+        neighbours = (self.pending[i] for i in (index - 1, index) if 0 <= i < len(self.pending))
+        shared = (_common_prefix_length(other.tokens, sequence.tokens) for other in neighbours)
+        self.distinct_tokens += len(sequence.tokens) - max(shared, default=0)
+        self.pending.insert(index, sequence)
 
 
 class Engine:
@@ -54,7 +59,7 @@ class Engine:
         builder = _BatchBuilder(self.cache, self._max_batch_tokens)
         for job in jobs:
             while job.pending and builder.add_next_sequence(job):
-                job.pending.pop()
+                job.pending.popleft()
             if job.pending:
                 break
         batch = builder.batch
@@ -85,7 +90,7 @@ class _BatchBuilder:
 
     def add_next_sequence(self, job: Job) -> bool:
         """Adds as much of the job's next sequence as fits. Returns whether that was all of it."""
-        sequence = job.pending[-1]
+        sequence = job.pending[0]
         positions = [len(job.prompt) + position for position in sequence.score_positions]
         tokens = (job.prompt + sequence.tokens)[: max(positions, default=-1) + 1]
         if len(tokens) > self._slots_left:

@@ -1,7 +1,9 @@
 """Tokenises a question or a step in one format, keeping the caller's text as plain text."""
 
+import copy
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tokenizers import Tokenizer
@@ -26,6 +28,7 @@ class Encoder:
 
     def __init__(self, format: Format, tokenizer: PreTrainedTokenizerFast) -> None:
         self.format = format
+        self._check: Callable[[], None] = lambda: None
         self._text_tokenizer = _without_special_tokens(tokenizer)
         special = tokenizer.get_added_vocab()
         templates = format.templates(tokenizer)
@@ -35,6 +38,16 @@ class Encoder:
         self._separator = self._encode(format.separator)
         self._anchor_length = len(self._encode(format.anchor))
         self.label_ids = [self._encode(label)[-1] for label in format.label_chars]
+
+    def interruptible(self, check: Callable[[], None]) -> "Encoder":
+        """A copy that calls `check` before each use of the tokenizer. It may raise to stop."""
+        encoder = copy.copy(self)
+        encoder._check = check
+        return encoder
+
+    def count_tokens(self, text: str) -> int:
+        """The length of `text` alone, outside any template."""
+        return len(self._encode(text))
 
     def prompt(self, question: str) -> list[int]:
         text = self._clean(question)
@@ -66,6 +79,7 @@ class Encoder:
         return re.sub(self.format.remove, "", text) if self.format.remove else text
 
     def _encode(self, text: str) -> list[int]:
+        self._check()
         # Only the batch call releases the interpreter lock, which the engine's thread needs.
         [encoding] = self._text_tokenizer.encode_batch_fast([text], add_special_tokens=False)
         return list(encoding.ids)

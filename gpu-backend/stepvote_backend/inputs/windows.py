@@ -9,12 +9,13 @@ from functools import cache
 from stepvote_backend.errors import CallError
 from stepvote_backend.inputs.encoder import EncodedStep, Encoder
 
-# Prose has about four bytes a token. Text far past that is refused without tokenising it.
+# Prose has about four bytes a token. Text far past that is taken not to fit, untokenised.
 MAX_BYTES_PER_TOKEN = 16
 MIN_WINDOW_SIZE = 64
 # Fixed, so that a candidate's scores do not depend on the lengths of those sent with it.
 CONVERSATION_SHARE = 3 / 4
 OVERLAP_SHARE = 1 / 4
+_BETWEEN_TURNS = "\n\n"
 
 
 @dataclass
@@ -39,24 +40,39 @@ def fit_prompt(
     """Returns the prompt's tokens, and how many of the oldest turns were dropped to fit."""
 
     @cache
-    def encode(dropped: int) -> list[int] | None:
-        text = "\n\n".join([*history[dropped:], question])
-        too_long = len(text.encode()) > context * MAX_BYTES_PER_TOKEN
-        return None if too_long else encoder.prompt(text)
+    def encode(dropped: int) -> list[int]:
+        return encoder.prompt(_BETWEEN_TURNS.join([*history[dropped:], question]))
 
-    def fits(dropped: int) -> bool:
-        limit = context - MIN_WINDOW_SIZE
-        if dropped < len(history):
-            limit = min(limit, int(context * CONVERSATION_SHARE))
-        tokens = encode(dropped)
-        return tokens is not None and len(tokens) <= limit
-
-    if not fits(len(history)):
+    alone = len(history)
+    if _fewest_tokens(question) > context or len(encode(alone)) > context - MIN_WINDOW_SIZE:
         raise CallError(
             "context", f"the question leaves no room for steps in a context of {context} tokens"
         )
-    dropped = 0 if fits(0) else bisect.bisect_left(range(len(history)), True, key=fits)
-    return encode(dropped) or [], dropped
+    limit = min(context - MIN_WINDOW_SIZE, int(context * CONVERSATION_SHARE))
+
+    def fits(dropped: int) -> bool:
+        return len(encode(dropped)) <= limit
+
+    dropped = alone - _count_turns_that_fit(encoder, history, room=limit - len(encode(alone)))
+    # Joined, the turns can come to a few more tokens than they did apart.
+    if not fits(dropped):
+        dropped = bisect.bisect_left(range(alone), True, lo=dropped, key=fits)
+    return encode(dropped), dropped
+
+
+def _count_turns_that_fit(encoder: Encoder, history: list[str], room: int) -> int:
+    """Counts back from the newest, so that the cost is set by `room` and not by the history."""
+    for kept, turn in enumerate(reversed(history)):
+        if _fewest_tokens(turn) > room:
+            return kept
+        room -= encoder.count_tokens(_BETWEEN_TURNS + turn)
+        if room < 0:
+            return kept
+    return len(history)
+
+
+def _fewest_tokens(text: str) -> int:
+    return len(text.encode()) // MAX_BYTES_PER_TOKEN
 
 
 class Windower:
@@ -66,34 +82,45 @@ class Windower:
         self._encode = cache(encoder.step)
         self._window_size = window_size
 
-    def windows(self, steps: list[str]) -> list[Window]:
-        whole = Window()
+    def windows(self, steps: list[str]) -> Iterator[Window]:
+        """Tokenises as it goes, so whoever stops early does not pay for the later windows."""
+        if whole := self._whole(steps):
+            yield whole
+        else:
+            yield from self._sliding_windows(steps)
+
+    def _whole(self, steps: list[str]) -> Window | None:
+        window = Window()
         for index, step in enumerate(steps):
-            whole.add(index, self._encode(step, index + 1, index == 0))
-            if len(whole.tokens) > self._window_size:
-                return self._sliding_windows(steps)
-        return [whole]
+            if _fewest_tokens(step) > self._window_size:
+                return None
+            window.add(index, self._encode(step, index + 1, index == 0))
+            if len(window.tokens) > self._window_size:
+                return None
+        return window
 
-    def _sliding_windows(self, steps: list[str]) -> list[Window]:
-        parts = [(i, part) for i, step in enumerate(steps) for part in self._split(step, i + 1)]
-        windows: list[Window] = []
-        for part_index, (index, text) in enumerate(parts):
+    def _sliding_windows(self, steps: list[str]) -> Iterator[Window]:
+        parts = ((i, part) for i, step in enumerate(steps) for part in self._split(step, i + 1))
+        earlier: list[tuple[int, str]] = []
+        window = Window()
+        for index, text in parts:
             encoded = self._encode(text, index + 1, False)
-            if not windows or len(windows[-1].tokens) + len(encoded.tokens) > self._window_size:
-                spare = self._window_size - len(encoded.tokens)
+            spare = self._window_size - len(encoded.tokens)
+            if window.scored and len(window.tokens) > spare:
+                yield window
                 limit = min(self._window_size * OVERLAP_SHARE, spare)
-                windows.append(Window(tokens=self._overlap(parts, part_index, limit)))
-                if not windows[-1].tokens:
-                    encoded = self._encode(text, index + 1, True)
-            windows[-1].add(index, encoded)
-        return windows
+                window = Window(tokens=self._overlap(earlier, limit))
+            if not window.tokens:
+                encoded = self._encode(text, index + 1, True)
+            window.add(index, encoded)
+            earlier.append((index, text))
+        yield window
 
-    def _overlap(self, parts: list[tuple[int, str]], end: int, limit: float) -> list[int]:
-        """The tokens of as many parts before `end` as fit in `limit`: seen, but not scored."""
+    def _overlap(self, parts: list[tuple[int, str]], limit: float) -> list[int]:
+        """The tokens of as many of the last parts as fit in `limit`: seen, but not scored."""
         overlap: list[int] = []
         later: list[int] = []
-        for part_index in reversed(range(end)):
-            index, text = parts[part_index]
+        for index, text in reversed(parts):
             longer = self._encode(text, index + 1, True).tokens + later
             if len(longer) > limit:
                 break
@@ -103,10 +130,18 @@ class Windower:
 
     def _split(self, text: str, number: int) -> Iterator[str]:
         """The step, or equal parts of it where it is too long for any window."""
-        length = max(len(self._encode(text, number, first).tokens) for first in (True, False))
+        length = self._length(text, number)
         if length <= self._window_size:
             yield text
             return
         size = math.ceil(len(text) / (length // self._window_size + 1))
         for start in range(0, len(text), size):
             yield from self._split(text[start : start + size], number)
+
+    def _length(self, text: str, number: int) -> int:
+        """The most tokens that the step can take, or a lower bound once that is past a window."""
+        length = _fewest_tokens(text)
+        for first in (False, True):
+            if length <= self._window_size:
+                length = max(length, len(self._encode(text, number, first).tokens))
+        return length

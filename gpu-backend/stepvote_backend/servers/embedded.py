@@ -4,7 +4,7 @@ import asyncio
 import hmac
 import socket
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Literal
 
 from aiohttp import web
@@ -14,12 +14,9 @@ from pydantic import BaseModel
 from stepvote_backend.app import ServedModel, load
 from stepvote_backend.console import announce_ready
 from stepvote_backend.errors import CallError
-from stepvote_backend.scheduler import MAX_ACTIVE_CALLS, Scheduler
+from stepvote_backend.scheduling.scheduler import Scheduler
 from stepvote_backend.settings import Settings
 from stepvote_backend.wire import MAX_BYTES, Reply, parse
-
-# The same limit as under Triton: the active calls, plus a queue of equal length.
-MAX_CALLS = 2 * MAX_ACTIVE_CALLS
 
 
 class _Input(BaseModel):
@@ -77,19 +74,11 @@ async def _ready(_: web.Request) -> web.Response:
 class _Model:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
-        self._tokenisers = ThreadPoolExecutor(max_workers=2)
-        self._calls = 0
 
     async def infer(self, request: web.Request) -> web.Response:
         arrived = time.monotonic()
-        if self._calls >= MAX_CALLS:
-            raise CallError("queue_full", "Exceeds maximum queue size")
-        self._calls += 1
-        try:
-            [tensor] = parse(_Inference, await request.read()).inputs
-            reply = await self._score(tensor.data[0], arrived)
-        finally:
-            self._calls -= 1
+        [tensor] = parse(_Inference, await request.read()).inputs
+        reply = await self._score(tensor.data[0], arrived)
         output = {"name": "response", "shape": [1, 1], "datatype": "BYTES"}
         outputs = [{**output, "data": [reply.model_dump_json()]}]
         return web.json_response({"model_name": "prm", "model_version": "1", "outputs": outputs})
@@ -97,5 +86,5 @@ class _Model:
     async def _score(self, body: str, arrived: float) -> Reply:
         """A client's disconnection cancels the future, and the scheduler then drops the call."""
         future: Future[Reply] = Future()
-        self._tokenisers.submit(self._scheduler.submit, body, arrived, future)
+        self._scheduler.submit(body, arrived, future)
         return await asyncio.wrap_future(future)

@@ -7,7 +7,6 @@ import sys
 import time
 from concurrent.futures import Future
 from functools import partial
-from threading import Semaphore
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import triton_python_backend_utils as pb_utils
 
 from stepvote_backend.app import load
 from stepvote_backend.errors import CallError, StartError
-from stepvote_backend.scheduler import MAX_ACTIVE_CALLS, Scheduler
+from stepvote_backend.scheduling.scheduler import Scheduler
 from stepvote_backend.servers.triton import LAUNCH_VARIABLE, Launch
 from stepvote_backend.wire import Reply
 
@@ -37,17 +36,14 @@ class TritonPythonModel:
             raise
         _report(launch, name=served.name, device=served.device)
         self._scheduler = Scheduler(served.scorer)
-        self._admission = Semaphore(MAX_ACTIVE_CALLS)
 
     def execute(self, requests: list[Any]) -> None:
         """Hands the calls to the scheduler, and answers each as soon as it is scored.
 
-        Returning early lets the next batch join the running one. While the scheduler is full
-        this blocks, and calls wait in Triton's bounded queue.
+        Every caller's calls come through this one thread, so it must never wait.
         """
         arrived = time.monotonic()
         for request in requests:
-            self._admission.acquire()
             future: Future[Reply] = Future()
             future.add_done_callback(partial(self._respond, request.get_response_sender()))
             bodies = pb_utils.get_input_tensor_by_name(request, "request").as_numpy()
@@ -57,7 +53,6 @@ class TritonPythonModel:
                 future.set_exception(CallError("bad_request", "the shape must be [1, 1]"))
 
     def _respond(self, sender: Any, future: Future[Reply]) -> None:
-        self._admission.release()
         try:
             body = np.array([[future.result().model_dump_json().encode()]], dtype=object)
             response = pb_utils.InferenceResponse([pb_utils.Tensor("response", body)])
