@@ -3,7 +3,7 @@ import { Command } from '@commander-js/extra-typings';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Failure, runCommand } from '../src/cli/failure';
+import { Failure, runCommand, say } from '../src/cli/failure';
 import { keepSecret } from '../src/cli/local/secrets';
 import { readWranglerConfig } from '../src/cli/local/wrangler-config';
 import { validate } from '../src/lib/validation';
@@ -16,33 +16,42 @@ const KEYS_FILE = '.deploy.vars';
 /** Each with the prefix of a value that is made for it. */
 const KEYS = { ADMIN_KEY: '', API_KEYS: 'app:', LOG_SECRET: '' };
 
+/** A deploy takes these from the environment. */
+const SECRETS = ['SCORERS', 'GENERATORS', 'CORS_ORIGINS', ...Object.keys(KEYS)];
+
 const deploy = new Command('npm run deploy --')
   .description(
     'deploy to Cloudflare, with the SCORERS, GENERATORS and CORS_ORIGINS of the environment',
   )
   .option('--dry-run', 'show the plan; needs no account')
-  .action(({ dryRun }) => {
+  .option('--replace <secret...>', "replace a secret that the Worker has with the environment's")
+  .action(({ dryRun, replace = [] }) => {
     const { name, d1_databases, queues } = readWranglerConfig(CONFIG);
     const database = d1_databases[0]!.database_name;
     const queueNames = queues.consumers.flatMap(({ queue, dead_letter_queue }) => [
       queue,
       dead_letter_queue,
     ]);
-    const settings = Object.fromEntries(
-      ['SCORERS', 'GENERATORS', 'CORS_ORIGINS'].flatMap((variable) =>
-        process.env[variable] ? [[variable, process.env[variable]]] : [],
-      ),
-    );
+    const given = givenSecrets(replace);
     validate(
       Access.and(Settings.partial({ LOG_SECRET: true })),
       { ...process.env },
       'misconfigured',
     );
 
-    const secrets: Record<string, string> = { ...settings };
-    const scorers = settings.SCORERS
-      ? 'the SCORERS given'
-      : 'the SCORERS that it has, else Workers AI';
+    const present = dryRun ? [] : presentSecrets();
+    const kept = Object.keys(given).filter(
+      (secret) => present.includes(secret) && !replace.includes(secret),
+    );
+    const secrets = Object.fromEntries(
+      Object.entries(given).filter(([secret]) => !kept.includes(secret)),
+    );
+    const taken = Object.keys(secrets).map((secret) =>
+      dryRun && !replace.includes(secret) ? `${secret} (if the Worker lacks it)` : secret,
+    );
+    const scorers = secrets.SCORERS
+      ? ''
+      : ', scoring with the SCORERS that it has, else Workers AI';
     const steps: [string, () => unknown][] = [
       [
         `Create the D1 database ${database} if it is missing, and put its id in ${CONFIG}`,
@@ -58,18 +67,22 @@ const deploy = new Command('npm run deploy --')
       ],
       [
         `Make the keys that the Worker lacks, and save them in ${KEYS_FILE}`,
-        () => Object.assign(secrets, missingKeys()),
+        () => Object.assign(secrets, missingKeys([...present, ...Object.keys(given)])),
       ],
-      [
-        `Deploy the Worker ${name}, scoring with ${scorers}`,
-        () => process.stdout.write(upload(secrets)),
-      ],
+      [`Deploy the Worker ${name}${scorers}`, () => process.stdout.write(upload(secrets))],
     ];
+    if (taken.length > 0) console.log(`Secrets from the environment: ${taken.join(', ')}.`);
     for (const [index, [title, run]] of steps.entries()) {
       console.log(`${index + 1}. ${title}.`);
       if (!dryRun) run();
     }
     if (dryRun) console.log(`\n${wrangler('deploy', '--dry-run')}Nothing was changed.`);
+    // Last, where wrangler's output cannot bury it.
+    for (const secret of kept)
+      say(
+        `Warning: ${secret} in the environment was NOT uploaded, because the Worker already has one.\n` +
+          `  To replace the Worker's: npm run deploy -- --replace ${secret}`,
+      );
   });
 
 await runCommand(deploy);
@@ -90,13 +103,28 @@ function provideDatabase(name: string): string {
   return id;
 }
 
-/** A key that exists is never replaced: a new LOG_SECRET would cut the log off from its feedback. */
-function missingKeys(): Record<string, string> {
+/** The secrets in the environment, which must include each one that is to be replaced. */
+function givenSecrets(replace: string[]): Record<string, string> {
+  const given = Object.fromEntries(
+    SECRETS.flatMap((name) => (process.env[name]?.trim() ? [[name, process.env[name]]] : [])),
+  );
+  for (const name of replace) {
+    if (!SECRETS.includes(name)) throw new Failure(`--replace takes ${SECRETS.join(', ')}.`);
+    if (!given[name]) throw new Failure(`--replace ${name} needs ${name} in the environment.`);
+  }
+  return given;
+}
+
+/** The names of the Worker's secrets. Cloudflare never shows their values. */
+function presentSecrets(): string[] {
   const { ok, stdout, stderr } = tryWrangler('secret', 'list');
   if (!ok && !/Worker ".*" not found/.test(stderr))
     throw new Failure(`Could not list the Worker's secrets:\n${stderr}`);
-  const present = ok ? (JSON.parse(stdout) as { name: string }[]).map(({ name }) => name) : [];
-  const missing = Object.entries(KEYS).filter(([name]) => !present.includes(name));
+  return ok ? (JSON.parse(stdout) as { name: string }[]).map(({ name }) => name) : [];
+}
+
+function missingKeys(known: string[]): Record<string, string> {
+  const missing = Object.entries(KEYS).filter(([name]) => !known.includes(name));
   return Object.fromEntries(
     missing.map(([name, prefix]) => [name, keepSecret(name, prefix, KEYS_FILE)]),
   );

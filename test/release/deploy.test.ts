@@ -2,19 +2,24 @@
 import { execFile } from 'node:child_process';
 import { copyFileSync, readFileSync, symlinkSync } from 'node:fs';
 import { parseEnv, promisify } from 'node:util';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { packaged } from '../../src/cli/paths';
 import { workspace } from '../support/cli';
 import { fakeUpstream } from '../support/upstream';
 
-const account = {
+const emptyAccount = () => ({
   databases: [],
   queues: [],
   migrations: [],
   secrets: {},
   events: [],
   secretsFail: false,
-};
+});
+let account = emptyAccount();
+beforeEach(() => {
+  account = emptyAccount();
+});
+
 const ok = (result: unknown) => ({ success: true, errors: [], messages: [], result });
 const fail = (code: number, status = 404) =>
   Response.json(
@@ -128,3 +133,37 @@ test('it provisions, migrates before the upload, and can be repeated without cha
   account.secretsFail = true;
   await expect(deploy(signedIn)).rejects.toThrow("Could not list the Worker's secrets");
 }, 400_000);
+
+const secretsOf = (owner: string) => ({
+  SCORERS: `{"gpu":{"kind":"triton","url":"https://${owner}.example.com"}}`,
+  GENERATORS: `{"llm":{"url":"https://${owner}.example.com/v1","model":"m"}}`,
+  CORS_ORIGINS: `https://${owner}.example.com`,
+  ADMIN_KEY: `${owner}-admin-key`,
+  API_KEYS: `app:${owner}-client-key`,
+  LOG_SECRET: `${owner}-secret-of-the-log`,
+});
+
+test('a secret that the Worker has is replaced only when it is named, and the rest are reported', async () => {
+  const [production, shell] = [secretsOf('production'), secretsOf('shell')];
+  const first = await deploy({ ...signedIn, ...production });
+  expect([account.secrets, first.stderr]).toEqual([production, '']);
+  expect(first.stdout).toContain(`from the environment: ${Object.keys(production).join(', ')}.`);
+
+  const { stderr } = await deploy({ ...signedIn, ...shell }, '--replace', 'SCORERS');
+  expect(account.secrets).toEqual({ ...production, SCORERS: shell.SCORERS });
+  expect(stderr.match(/(?<=npm run deploy -- --replace )\w+/g)).toEqual(
+    Object.keys(shell).filter((name) => name !== 'SCORERS'),
+  );
+
+  const unnamed = await deploy({ ...signedIn, SCORERS: production.SCORERS });
+  expect(account.secrets.SCORERS).toBe(shell.SCORERS);
+  expect(unnamed.stderr).toMatch(/SCORERS .* NOT uploaded[^]*--replace SCORERS/);
+}, 400_000);
+
+test.each([
+  ['SCORERS', 'needs SCORERS in the environment'],
+  ['SCORER', '--replace takes SCORERS, '],
+])('--replace %s with no such secret is refused before any change', async (name, message) => {
+  await expect(deploy(signedIn, '--replace', name)).rejects.toThrow(message);
+  expect(account).toEqual(emptyAccount());
+});
