@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { range } from '../../src/lib/numbers';
 import { seeded } from '../../src/lib/random';
+import { LATENCY_MS } from '../../src/server/store/schema';
 import { workspace } from '../support/cli';
 import { scored } from '../support/ranking';
 import { fakeUpstream, healthyTriton } from '../support/upstream';
@@ -104,13 +105,34 @@ test('the summary agrees with the replies, whichever way it is cut', async () =>
   });
 });
 
-test("a latency percentile lies in the true one's bucket", async () => {
-  const times = (await worker.sql('select total_ms from requests order by 1')).map(
-    ({ total_ms }) => total_ms,
+test.each([50, 95, 99])("the latency's p%d lies in the true one's bucket", async (percent) => {
+  const rows = await worker.sql('select total_ms from requests order by 1');
+  const exact = rows[Math.ceil((percent / 100) * rows.length) - 1].total_ms;
+  const bucket = LATENCY_MS.findIndex((bound) => exact <= bound);
+  const reported = (await worker.get('/analytics/summary')).body.total.latency_ms[`p${percent}`];
+  expect(reported).toBeGreaterThanOrEqual(LATENCY_MS[bucket - 1] ?? 0);
+  expect(reported).toBeLessThanOrEqual(LATENCY_MS[bucket]);
+});
+
+test('latency percentiles are interpolated within their buckets', async () => {
+  // Real latencies cannot be chosen, so this writes the sums of a day of 100 requests.
+  const times = [...Array(40).fill(10), ...Array(50).fill(90), ...Array(10).fill(900)];
+  const day = Date.parse('2019-06-01');
+  const row = {
+    ...(await worker.sql("select * from traffic where grain = 'day'"))[0],
+    ...Object.fromEntries(
+      LATENCY_MS.map((ms) => [`within_${ms}ms`, times.filter((time) => time <= ms).length]),
+    ),
+    period: day,
+    requests: times.length,
+  };
+  await worker.sql(
+    `insert into traffic (${Object.keys(row)}) values (${Object.keys(row).map(() => '?')})`,
+    ...Object.values(row),
   );
-  const { p95 } = (await worker.get('/analytics/summary')).body.total.latency_ms;
-  const exact = times[Math.ceil(0.95 * times.length) - 1];
-  expect(Math.abs(p95 - exact)).toBeLessThanOrEqual(Math.max(1, exact * 0.7));
+  onTestFinished(async () => void (await worker.sql('delete from traffic where period = ?', day)));
+  const { total } = (await worker.get('/analytics/summary?since=2019-01-01&until=2020-01-01')).body;
+  expect(total.latency_ms).toMatchObject({ p50: 76, p95: 850, p99: 970 });
 });
 
 test.each(['by=colour', 'since=yesterday', 'since=2999-01-01', 'domian=law'])(

@@ -27,13 +27,25 @@ describe('assignment', () => {
   test("a user stays in one arm, gets that arm's strategy, and other domains are left alone", async () => {
     await start('sticky');
     const seen = new Set();
-    for (const user of range(12).map(String)) {
+    // The split is salted with the time. All 40 fall in one arm once in 500 billion runs.
+    for (const user of range(40).map(String)) {
       const [first, second] = [await ask('sticky', { user }), await ask('sticky', { user })];
       expect(second.experiment).toEqual(first.experiment);
       seen.add(`${first.experiment.arm} ${first.strategy.aggregator} ${first.answer}`);
     }
-    expect(['count majority 1', 'weigh wmv 2']).toEqual(expect.arrayContaining([...seen]));
+    expect(seen).toEqual(new Set(['count majority 1', 'weigh wmv 2']));
     expect((await ask('other')).experiment).toBeNull();
+  });
+
+  test('users are split by the weights of the arms', async () => {
+    await start('weighted', { arms: [arms[0], { ...arms[1], weight: 9 }] });
+    const replies = await Promise.all(
+      range(300).map((user) => ask('weighted', { user: `${user}` })),
+    );
+    const light = replies.filter(({ experiment }) => experiment.arm === 'count').length;
+    // 30 are expected, and chance leaves these bounds less than once in a billion runs.
+    expect(light).toBeGreaterThan(2);
+    expect(light).toBeLessThan(75);
   });
 
   test('a request that sets a varied field stays out, is told, and is counted', async () => {
