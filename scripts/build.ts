@@ -15,4 +15,5 @@ const common: BuildOptions = {
   external: Object.keys(dependencies),
 };
 await build({ ...common, entryPoints: { cli: 'src/cli/main.ts' }, platform: 'node' });
+await build({ ...common, entryPoints: { wrapper: 'src/cli/local/wrapper.ts' } });
 await build({ ...common, entryPoints: { client: 'src/client/index.ts', app: 'src/index.ts' } });

@@ -1,5 +1,4 @@
 import { Command } from '@commander-js/extra-typings';
-import { constants } from 'node:os';
 import { version } from '../../package.json';
 
 import { backend } from './backend';
@@ -8,6 +7,7 @@ import { runCommand } from './failure';
 import { label } from './label';
 import { rerank } from './rerank';
 import { serve } from './serve';
+import { exitOnSignals } from './signals';
 import { train } from './train';
 
 const program = new Command('stepvote')
@@ -16,9 +16,5 @@ const program = new Command('stepvote')
   .enablePositionalOptions();
 for (const command of [serve, backend, rerank, evaluate, label, train]) program.addCommand(command);
 
-// Exiting, unlike dying of a signal, runs the hooks that end workerd and pip.
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-  process.on(signal, () => process.exit(128 + constants.signals[signal]));
-}
-
+exitOnSignals();
 await runCommand(program);

@@ -7,7 +7,9 @@ import { Access } from '../server/config/variables';
 import { Failure, say } from './failure';
 import { keepSecret } from './local/secrets';
 import { startStack, type Stack } from './local/stack';
+import { DRAIN_MS } from './local/worker';
 import { DEFAULT_PORT, formatOption, modelOption, portOption } from './options';
+import { exitFor, stopRequested } from './signals';
 
 export const serve = new Command('serve')
   .description('run the API on this machine, with a local log and scorer')
@@ -30,11 +32,16 @@ export const serve = new Command('serve')
       needsScorer: true,
       onOutput: say,
     });
+    const stopping = stopRequested();
     console.log(welcome(stack, secrets));
 
-    if (!stack.backend) return;
-    await stack.backend.ended;
-    throw new Failure('The local scorer stopped.');
+    const signal = await Promise.race([stopping, stack.ended]);
+    if (!signal) throw new Failure('workerd, which runs the Worker, has stopped.');
+    say(
+      `Stopping: requests in flight have ${DRAIN_MS / 1000} s to finish. Press Ctrl-C again to stop at once, which may lose their rows.`,
+    );
+    await stack.stop();
+    exitFor(signal);
   });
 
 /** Before anything slow is installed or loaded. */

@@ -14,7 +14,7 @@ const breakD1 = () =>
 const mendD1 = () =>
   Promise.all(TABLES.map((table) => worker.sql(`alter table ${table}_away rename to ${table}`)));
 const request = { question: 'Q?', candidates: [scored(1, 0.2), scored(2, 0.9)] };
-const retryIfRateLimited = { timeout: 100_000, interval: 500 };
+const untilQueueDelivers = { timeout: 100_000, interval: 500 };
 
 test('with D1 down for part of 5,000 requests, all are answered and each is exactly one row', async () => {
   const limit = pLimit(32);
@@ -27,7 +27,7 @@ test('with D1 down for part of 5,000 requests, all are answered and each is exac
   expect(replies.filter(({ answer }) => answer === '2')).toHaveLength(5000);
   expect(worker.output.join()).toContain('log_write_failed');
   await expect
-    .poll(() => worker.sql('select count(*) as n from requests'), retryIfRateLimited)
+    .poll(() => worker.sql('select count(*) as n from requests'), untilQueueDelivers)
     .toEqual([{ n: 5000 }]);
   expect((await worker.sql('select id from requests order by id')).map(({ id }) => id)).toEqual(
     replies.map(({ id }) => id).sort(),
@@ -59,13 +59,13 @@ test('text too large for one message, its feedback, and a missed experiment all 
   await mendD1();
 
   await expect
-    .poll(async () => (await worker.get(`/requests/${id}`)).body.correct, retryIfRateLimited)
+    .poll(async () => (await worker.get(`/requests/${id}`)).body.correct, untilQueueDelivers)
     .toBe(true);
   expect((await worker.row(id)).text.question === question).toBe(true);
   await expect
     .poll(
       async () => (await worker.get('/experiments/missed/results')).body.left_out.unavailable,
-      retryIfRateLimited,
+      untilQueueDelivers,
     )
     .toBe(2);
   await expect.poll(probe).toMatchObject({ experiment: { name: 'missed' } });

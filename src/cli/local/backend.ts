@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { Failure } from '../failure';
+import { SHIELDED } from './children';
 import { preparePython, spawnPython } from './python';
 
 const Ready = z.object({ url: z.string(), name: z.string(), device: z.string() });
@@ -22,6 +23,8 @@ export interface BackendOptions {
   host?: string;
   port?: number;
   maxTokens?: number;
+  /** Stops it, even while it is loading. */
+  signal?: AbortSignal;
 }
 
 /** `serve` is the embedded server and `triton` the real one. Resolves once it can score. */
@@ -31,19 +34,22 @@ export async function startBackend(
   options: BackendOptions,
 ): Promise<Backend> {
   await preparePython(server);
-  const { model, format, host, port = 0, maxTokens } = options;
+  const { model, format, host, port = 0, maxTokens, signal } = options;
+  signal?.throwIfAborted();
   const flags = Object.entries({ model, format, host, port, 'max-tokens': maxTokens }).flatMap(
     ([flag, value]) => (value === undefined ? [] : [`--${flag}=${value}`]),
   );
   // It ends when its stdin closes, so it cannot outlive this process, however this one ends.
   const child = spawnPython(
     ['-m', 'stepvote_backend', server, '--exit-with-stdin', ...flags],
-    ['pipe', 'pipe', 'inherit'],
-    {
-      STEPVOTE_BACKEND_TOKEN: token,
-    },
+    ['pipe', 'pipe', process.platform === 'win32' ? 'pipe' : 'inherit'],
+    { STEPVOTE_BACKEND_TOKEN: token },
+    SHIELDED,
   );
-  const ended = once(child, 'exit');
+  child.stderr?.pipe(process.stderr);
+  const close = () => child.stdin!.end();
+  signal?.addEventListener('abort', close);
+  const ended = once(child, 'exit').finally(() => signal?.removeEventListener('abort', close));
   const [line] = (await Promise.race([
     once(createInterface(child.stdout!), 'line'),
     ended,
@@ -62,7 +68,7 @@ export async function startBackend(
     ended,
     kill: () => child.kill('SIGKILL'),
     async stop() {
-      child.stdin!.end();
+      close();
       await ended;
     },
   };

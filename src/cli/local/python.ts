@@ -1,6 +1,12 @@
 /** The Python environment that the GPU back end runs in. */
 import envPaths from 'env-paths';
-import { spawn, spawnSync, type ChildProcess, type StdioOptions } from 'node:child_process';
+import {
+  spawn,
+  spawnSync,
+  type ChildProcess,
+  type SpawnOptions,
+  type StdioOptions,
+} from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -49,8 +55,10 @@ export function spawnPython(
   args: string[],
   stdio: StdioOptions,
   env: NodeJS.ProcessEnv = {},
+  options: SpawnOptions = {},
 ): ChildProcess {
   return spawn(PYTHON, args, {
+    ...options,
     stdio,
     env: { ...process.env, ...env, PYTHONPATH: packaged('gpu-backend') },
   });

@@ -1,7 +1,9 @@
 /** Local secrets: the environment's, else those in `.dev.vars`, which is made on first use. */
+import { parse } from 'dotenv';
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
+import { Failure, say } from '../failure';
 
 const LOCAL_FILE = '.dev.vars';
 
@@ -11,10 +13,10 @@ export function newSecret(): string {
 
 /** Those of `names` that are set, in the environment or else in the file. */
 export function readVariables(names: readonly string[], file = LOCAL_FILE): Record<string, string> {
-  const saved = existsSync(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
+  const text = textOf(file);
   return Object.fromEntries(
     names.flatMap((name) => {
-      const value = [process.env[name], saved[name]].find((candidate) => candidate?.trim());
+      const value = unlessBlank(process.env[name]) ?? savedValue(name, text, file);
       return value ? [[name, value]] : [];
     }),
   );
@@ -25,7 +27,49 @@ export function keepSecret(name: string, prefix = '', file = LOCAL_FILE): string
   const known = readVariables([name], file)[name];
   if (known) return known;
   const value = prefix + newSecret();
-  const endsMidLine = existsSync(file) && /[^\n]$/.test(readFileSync(file, 'utf8'));
+  const endsMidLine = /[^\n]$/.test(textOf(file));
   appendFileSync(file, `${endsMidLine ? '\n' : ''}${name}=${value}\n`, { mode: 0o600 });
   return value;
+}
+
+const unlessBlank = (value?: string) => (value?.trim() ? value : undefined);
+
+function textOf(file: string): string {
+  return existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '';
+}
+
+/** Throws if the file seems to set `name` in a way that cannot be read. */
+function savedValue(name: string, text: string, file: string): string | undefined {
+  const value = unlessBlank(parse(text)[name]);
+  const lines = linesThatSet(name, text);
+  if (!value) {
+    if (lines.length === 0) return undefined;
+    throw new Failure(
+      text.includes('\0')
+        ? `${file} is in UTF-16, so its ${name} cannot be read. Save it as UTF-8.`
+        : `Line ${lines[0]!} of ${file} seems to set ${name}, but no value could be read. Write it once, as ${name}=value, or remove the line.`,
+    );
+  }
+  // Release 0.1.0 read the file with Node's parser, and the log's hashes rest on what that gave.
+  const earlier = name === 'LOG_SECRET' && unlessBlank(parseEnv(text)[name]);
+  if (earlier && earlier !== value) {
+    say(`${name} in ${file} can be read in two ways. It keeps the value that release 0.1.0 read.`);
+    return earlier;
+  }
+  if (lines.length > 1) say(`${file} sets ${name} on lines ${lines.join(', ')}. The last is used.`);
+  return value;
+}
+
+/** The numbers of the lines on which a person would see `name` with a value, comments aside. */
+function linesThatSet(name: string, text: string): number[] {
+  const sets = new RegExp(`(?<!\\w)${name}(?!\\w)[\\s"'\`=:]*[^\\s"'\`=:]`, 'i');
+  // Without its zero bytes, UTF-16 shows its ASCII.
+  return text
+    .replaceAll('\0', '')
+    .split(/\r\n?|\n/)
+    .flatMap((line, at) => {
+      const [, assigned = ''] = /^\s*(?:export\s+)?([\w.-]+)=/.exec(line) ?? [];
+      const isAnother = assigned && assigned.toUpperCase() !== name;
+      return !isAnother && sets.test(line.replace(/(^|[^=])#.*/, '$1')) ? [at + 1] : [];
+    });
 }

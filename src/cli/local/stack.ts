@@ -2,8 +2,9 @@
 import { validate } from '../../lib/validation';
 import { Access, Settings } from '../../server/config/variables';
 import { Failure } from '../failure';
-import { startBackend, type Backend, type BackendOptions } from './backend';
+import type { BackendOptions } from './backend';
 import { newSecret, readVariables } from './secrets';
+import { superviseBackend, type SupervisedBackend } from './supervisor';
 import { startWorker, type WorkerSetup } from './worker';
 
 /** A CPU reads some hundreds of tokens a second, so the usual 30 seconds would often degrade. */
@@ -18,7 +19,9 @@ export interface StackOptions
 
 export interface Stack {
   url: string;
-  backend?: Backend;
+  backend?: SupervisedBackend;
+  /** Resolves when workerd has ended, for whatever reason. */
+  ended: Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -42,7 +45,7 @@ export async function startStack({
 
   const backend =
     needsScorer && !variables.SCORERS
-      ? await startBackend('serve', newSecret(), { model, format })
+      ? await superviseBackend(newSecret(), { model, format })
       : undefined;
   if (backend) {
     const { name, url, token, device } = backend;
@@ -59,9 +62,12 @@ export async function startStack({
   return {
     url: worker.url,
     backend,
+    ended: worker.ended,
     async stop() {
       clearInterval(cron);
-      await Promise.all([worker.stop(), backend?.stop()]);
+      // In this order, since requests in flight still need their scores.
+      await worker.stop();
+      await backend?.stop();
     },
   };
 }

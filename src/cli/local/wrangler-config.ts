@@ -36,6 +36,12 @@ export function readWranglerConfig(file: string): z.infer<typeof WranglerConfig>
   return WranglerConfig.parse(parse(readFileSync(file, 'utf8')));
 }
 
+export type Consumer = z.infer<typeof WranglerConfig>['queues']['consumers'][number];
+
+export function logConsumer(): Consumer {
+  return readWranglerConfig(packaged('wrangler.toml')).queues.consumers[0]!;
+}
+
 /** Leaves out Workers AI, which needs a Cloudflare account. */
 export function wranglerOptions() {
   const config = readWranglerConfig(packaged('wrangler.toml'));
@@ -55,16 +61,9 @@ export function wranglerOptions() {
     queueProducers: Object.fromEntries(
       config.queues.producers.map(({ binding, queue }) => [binding, queue]),
     ),
+    // Miniflare's queue only hands its messages on to the one on disk.
     queueConsumers: Object.fromEntries(
-      config.queues.consumers.map((consumer) => [
-        consumer.queue,
-        {
-          maxBatchSize: consumer.max_batch_size,
-          maxBatchTimeout: consumer.max_batch_timeout,
-          maxRetries: consumer.max_retries,
-          deadLetterQueue: consumer.dead_letter_queue,
-        },
-      ]),
+      config.queues.consumers.map(({ queue }) => [queue, { maxBatchTimeout: 0 }]),
     ),
     ratelimits: Object.fromEntries(config.ratelimits.map(({ name, simple }) => [name, { simple }])),
   };
