@@ -8,6 +8,9 @@ type Signal = (typeof SIGNALS)[number];
 /** npm passes on the Ctrl-C that it gets, so one press can arrive twice within this time. */
 const ECHO_MS = 500;
 
+const PARENT = process.ppid;
+const PARENT_POLL_MS = 250;
+
 /** Exiting, unlike dying of a signal, runs the hooks that end pip and remove temporary files. */
 export function exitFor(signal: Signal): never {
   process.exit(128 + constants.signals[signal]);
@@ -22,6 +25,9 @@ export function stopRequested(): Promise<Signal> {
   // A closed terminal or pipe must not cut the stop short.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   return new Promise((resolve) => {
+    whenNpmLeaves(() => {
+      resolve('SIGTERM');
+    });
     let first: number | undefined;
     for (const signal of SIGNALS) {
       const earlier = process.listeners(signal);
@@ -34,4 +40,12 @@ export function stopRequested(): Promise<Signal> {
       for (const listener of earlier) process.off(signal, listener);
     }
   });
+}
+
+/** npm passes SIGTERM only to the shell between us, and some shells die without passing it on. */
+function whenNpmLeaves(stop: () => void): void {
+  if (!['start', 'npx'].includes(process.env.npm_lifecycle_event ?? '')) return;
+  setInterval(() => {
+    if (process.ppid !== PARENT) stop();
+  }, PARENT_POLL_MS).unref();
 }

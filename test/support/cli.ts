@@ -1,10 +1,12 @@
 /** The built `stepvote` command, run as a user would, in a folder of its own. */
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packaged } from '../../src/cli/paths';
+
+export const STEPVOTE = [process.execPath, packaged('bin/stepvote.js')];
 
 const OURS = /^(STEPVOTE_|ADMIN_KEY|API_KEYS|LOG_SECRET|SCORERS|GENERATORS|RATE_LIMIT)/;
 
@@ -16,8 +18,8 @@ export function workspace() {
   const running = new Set<() => Promise<unknown>>();
 
   /** In its own process group, as a shell would start it. */
-  function start(args: string[], env = {}) {
-    const child = spawn(process.execPath, [packaged('bin/stepvote.js'), ...args], {
+  function start(args: string[], env = {}, [program, ...first] = STEPVOTE) {
+    const child = spawn(program, [...first, ...args], {
       cwd,
       env: { ...inherited, ...env },
       detached: true,
@@ -69,5 +71,18 @@ export const isListening = (url: string) =>
     () => true,
     () => false,
   );
+
+/** The ids of a process's children whose command line matches. */
+export const childrenOf = (pid: number, pattern: string) =>
+  spawnSync('pgrep', ['-P', String(pid), '-f', pattern], { encoding: 'utf8' })
+    .stdout.split('\n')
+    .filter(Boolean)
+    .map(Number);
+
+/** The files under `folder` whose bytes include `text`. */
+export const filesWith = (text: string, folder: string) =>
+  spawnSync('grep', ['-rlF', text, folder], { encoding: 'utf8' })
+    .stdout.split('\n')
+    .filter(Boolean);
 
 export const jsonLines = (rows: object[]) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');

@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { keepSecret, readVariables } from '../../src/cli/local/secrets';
+import { workspace } from '../support/cli';
+
+const home = workspace();
+afterAll(() => home.remove());
+
+const said = vi.spyOn(console, 'error').mockImplementation(() => undefined);
+beforeEach(() => void vi.stubEnv('LOG_SECRET', '').stubEnv('SCORERS', ''));
+afterEach(() => said.mockClear());
+
+const fileOf = (content: string | Buffer) => join(home.cwd, home.write('.dev.vars', content));
+const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le');
+
+test.each([
+  'A=1\n   \nLOG_SECRET=right\n',
+  '\ufeffLOG_SECRET="right"\r\n',
+  'A=1\rLOG_SECRET=right\r',
+  "\texport  LOG_SECRET = 'right' # mine",
+  'a stray line\nLOG_SECRET=right',
+  '# LOG_SECRET=old\nOLD_LOG_SECRET=old\nLOG_SECRET=right',
+  // Release 0.1.0 appended to a file that it could not read, and then used what it had appended.
+  Buffer.concat([utf16('LOG_SECRET=missed\r\n'), Buffer.from('\nLOG_SECRET=right\n')]),
+])('the secret in %j is read, and the file is left alone', (content) => {
+  const file = fileOf(content);
+  expect(keepSecret('LOG_SECRET', '', file)).toBe('right');
+  expect(readFileSync(file)).toEqual(Buffer.from(content));
+});
+
+test('of two secrets the last is used, as it has been since it was appended', () => {
+  const file = fileOf('A=1\n  \nLOG_SECRET=missed\nLOG_SECRET=appended\n');
+  expect(keepSecret('LOG_SECRET', '', file)).toBe('appended');
+  expect(said).toHaveBeenCalledWith(expect.stringContaining('on lines 3, 4'));
+});
+
+test('a secret that release 0.1.0 read in another way keeps its value', () => {
+  expect(keepSecret('LOG_SECRET', '', fileOf('LOG_SECRET="right" mine\n'))).toBe('right');
+  expect(said).toHaveBeenCalledWith(expect.stringContaining('two ways'));
+});
+
+test.each([
+  [utf16('LOG_SECRET=right\r\n'), /UTF-16/],
+  [utf16('LOG_SECRET=right\r\n').swap16(), /UTF-16/],
+  ['A=1\nLOG_SECRET right', /Line 2/],
+  ['set LOG_SECRET=right', /Line 1/],
+  ['log_secret=right', /Line 1/],
+  ['LOG_SECRET=#right', /Line 1/],
+  ['LOG_SECRET=right\nLOG_SECRET=\n', /Line 1/],
+  ['A="open\nLOG_SECRET=right\nB=shut"', /Line 2/],
+])('no secret is made when %j seems to hold one', (content, message) => {
+  const file = fileOf(content);
+  expect(() => keepSecret('LOG_SECRET', '', file)).toThrow(message);
+  expect(readFileSync(file)).toEqual(Buffer.from(content));
+});
+
+test.each(['', 'LOG_SECRET=', 'LOG_SECRET="" # to do\n', '# LOG_SECRET=old', 'A=1\n  \n'])(
+  'a secret is made once for %j',
+  (content) => {
+    const file = fileOf(content);
+    const made = keepSecret('LOG_SECRET', '', file);
+    expect(made).toMatch(/^[\w-]{32}$/);
+    expect(keepSecret('LOG_SECRET', '', file)).toBe(made);
+  },
+);
+
+test('JSON is read bare, in quotes, and over several lines', () => {
+  const scorers = { gpu: { kind: 'triton', url: 'http://gpu:8000/?a=$b', token: 'a\\n"=' } };
+  const json = JSON.stringify(scorers);
+  for (const value of [json, `'${json}'`, `'${JSON.stringify(scorers, null, 2)}'`]) {
+    const { SCORERS } = readVariables(['SCORERS'], fileOf(`SCORERS=${value}\nA=1\n`));
+    expect(JSON.parse(SCORERS)).toEqual(scorers);
+  }
+});
