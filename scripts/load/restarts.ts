@@ -141,7 +141,8 @@ async function call(client: Stepvote, tally: Tally, most: number): Promise<void>
     }
   } catch (error) {
     const stopped =
-      error instanceof ApiError && (error.code === 'unreachable' || /stopping/.test(error.message));
+      error instanceof ApiError &&
+      (error.code === 'unreachable' || error.message.includes('stopping'));
     if (!stopped) tally.faults.push(String(error));
   }
 }

@@ -25,15 +25,16 @@ export interface Front {
 export async function openFront({ port, link, beforeReply }: FrontOptions): Promise<Front> {
   const [inFlight, atWorker] = [new Pending(), new Pending()];
   let paused: Promise<unknown> = Promise.resolve();
+  const isClosing = (): boolean => !server.listening;
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!server.listening) throw new StepvoteError('unavailable', 'The server is stopping.');
+    if (isClosing()) throw new StepvoteError('unavailable', 'The server is stopping.');
     await paused;
     if (response.destroyed) return;
     const reply = await atWorker.add(forward(link, request, response));
     reply.on('error', () => response.destroy());
     await beforeReply(request, reply.statusCode!);
-    if (!server.listening) response.shouldKeepAlive = false;
+    if (isClosing()) response.shouldKeepAlive = false;
     reply.pipe(response.writeHead(reply.statusCode!, endToEnd(reply.rawHeaders)));
   }
 

@@ -54,8 +54,9 @@ export function wrap(worker: Worker): Omit<Worker, 'scheduled'> {
       if (request.headers.get(CONTROL_HEADER) !== env.CONTROL_TOKEN) {
         return worker.fetch(request, env, context);
       }
-      const [name, argument] = (await request.json()) as [keyof Commands, never];
-      return Response.json(await commands(env, context)[name](argument));
+      const [name, argument] = (await request.json()) as [keyof Commands, unknown];
+      const command = commands(env, context)[name] as (argument: unknown) => Promise<unknown>;
+      return Response.json(await command(argument));
     },
     /** What is sent through Miniflare's own producer joins the queue on disk. */
     async queue({ messages }, env) {
