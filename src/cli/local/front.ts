@@ -72,7 +72,8 @@ function forward(
   const sent = link({ method, path, headers: endToEnd(rawHeaders) });
   request.pipe(sent);
   response.once('close', () => {
-    // The Worker learns that its caller has left. A finished exchange keeps its connection.
+    // Only a reset tells workerd that the caller has left. A finished exchange is already destroyed.
+    if (!sent.destroyed) sent.socket?.resetAndDestroy();
     sent.destroy();
     request.unpipe(sent).resume();
   });
