@@ -12,8 +12,8 @@ export type Verdict = 'ack' | { delaySeconds: number };
 
 export interface Commands {
   /** Runs the Worker's `queue` handler, and gives a verdict for each message. */
-  deliver(delivery: Delivery): Promise<Verdict[]>;
+  deliver: (delivery: Delivery) => Promise<Verdict[]>;
   /** Waits up to `ms` for the work given to `waitUntil`, and counts what is left. */
-  settle(ms: number): Promise<number>;
-  cron(scheduledTime: number): Promise<null>;
+  settle: (ms: number) => Promise<number>;
+  cron: (scheduledTime: number) => Promise<null>;
 }

@@ -45,7 +45,7 @@ export async function startWorker({ port = 0, ...setup }: WorkerSetup): Promise<
   const queue: DiskQueue = new DiskQueue({
     stateDir,
     consumer: logConsumer(),
-    deliver: (delivery) => runtime.deliver(delivery),
+    deliver: runtime.deliver,
     say,
   });
 
