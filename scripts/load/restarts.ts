@@ -2,12 +2,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { newSecret } from '../../src/cli/local/secrets';
 import type { Statement } from '../../src/cli/local/sql';
@@ -16,6 +13,7 @@ import { table } from '../../src/cli/terminal';
 import { ApiError, Stepvote, type RerankRequest } from '../../src/client';
 import { range } from '../../src/lib/numbers';
 import { benchWorker, KEY, quantile, time } from '../support';
+import { standIn } from './stand-in';
 
 const [LIVES, CONNECTIONS, REQUESTS_A_LIFE] = [20, 16, 200];
 
@@ -38,11 +36,12 @@ interface Tally {
 
 export async function restarts(): Promise<boolean> {
   const home = mkdtempSync(join(tmpdir(), 'stepvote-'));
-  const scorer = await standInScorer();
+  // Slow enough that every stop finds requests in flight.
+  const scorer = await standIn(40);
   try {
-    return await run(home, { LOG_SECRET: newSecret(), SCORERS: scorer.config });
+    return await run(home, { LOG_SECRET: newSecret(), SCORERS: scorer.variables.SCORERS });
   } finally {
-    scorer.stop();
+    await scorer.stop();
     rmSync(home, { recursive: true });
   }
 }
@@ -180,24 +179,6 @@ async function serve(cwd: string, variables: Record<string, string>) {
     if (url) return { client: new Stepvote({ url, key: KEY }), stop };
   }
   throw new Error('The server did not start.');
-}
-
-/** Speaks Triton's protocol, slowly enough that every stop finds requests in flight. */
-async function standInScorer() {
-  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
-    const answer = async () => {
-      const { inputs } = (await json(request)) as { inputs: [{ data: [string] }] };
-      const { candidates } = JSON.parse(inputs[0].data[0]) as { candidates: string[][] };
-      const scores = candidates.map((steps) => steps.map(() => 1 / steps.length));
-      await sleep(40);
-      const data = [JSON.stringify({ scores, tokens: 1 })];
-      response.end(JSON.stringify({ outputs: [{ name: 'response', data }] }));
-    };
-    answer().catch(() => response.destroy());
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return { config: JSON.stringify({ gpu: { kind: 'triton', url } }), stop: () => server.close() };
 }
 
 /** Gives up in silence: the counts will show what did not happen. */

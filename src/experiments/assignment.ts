@@ -31,11 +31,12 @@ export interface Enrolment extends ArmStrategy, Pick<RerankRequest, 'domain' | '
   supplied?: boolean;
 }
 
-/** `unit` is the user, else the request's id. */
+/** `unit` is the user, else the request's id. `canRun` says whether the request can follow a strategy. */
 export async function assign(
   { experiments, current }: KnownExperiments,
   asked: Enrolment,
   unit: string,
+  canRun: (inherited: ArmStrategy) => boolean,
 ): Promise<Assignment> {
   const relevant = experiments.filter(({ domain }) => domain === null || domain === asked.domain);
   const inherited = relevant
@@ -59,15 +60,21 @@ export async function assign(
   const overridden = varied.find(
     (field) => asked[field] != null || (asked.supplied && ['scorer', 'scoring'].includes(field)),
   );
-  if (overridden) {
-    const message = `This request sets its own ${overridden}, so it stays out of experiment ${name}.`;
-    return {
-      inherited,
-      experiment: name,
-      leftOut: 'overridden',
-      warning: { code: 'experiment_skipped', message },
-    };
-  }
+  const leftOut = (why: string): Assignment => ({
+    inherited,
+    experiment: name,
+    leftOut: 'overridden',
+    warning: {
+      code: 'experiment_skipped',
+      message: `${why}, so it stays out of experiment ${name}.`,
+    },
+  });
+  if (overridden) return leftOut(`This request sets its own ${overridden}`);
+
+  // Asked of every arm, since leaving only one arm's requests out would bias the comparison.
+  const rivals = arms.map((rival) => overlay(inherited, rival));
+  const unable = arms.find((_, index) => !canRun(rivals[index]!));
+  if (unable) return leftOut(`Arm ${unable.name} has no b for the scores of this request`);
 
   const arm = armAt(arms, await pointOf(running, unit));
   const shareScores = varied.every(
@@ -77,7 +84,7 @@ export async function assign(
     inherited: overlay(inherited, arm),
     experiment: name,
     arm: arm.name,
-    rivals: shareScores ? arms.map((rival) => overlay(inherited, rival)) : undefined,
+    rivals: shareScores ? rivals : undefined,
   };
 }
 

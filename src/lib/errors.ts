@@ -13,6 +13,7 @@ export const STATUS = {
   too_large: 413,
   over_budget: 422,
   rate_limited: 429,
+  busy: 429,
   cancelled: 499,
   internal: 500,
   misconfigured: 500,

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { range, sum } from '../lib/numbers';
-import type { Calls } from '../upstream/calls';
+import { TryAgain, type Calls } from '../upstream/calls';
 import { Token, Url } from '../upstream/config';
 import { UpstreamError } from '../upstream/error';
 import { readReply, send, type Call } from '../upstream/http';
 import { runModel, type WorkersAi } from '../upstream/workers-ai';
+import { Refusals, suspectsIn, type Feature } from './refusals';
 import { estimateTokens, refuseTruncated } from './tokens';
 import { LegacyReply, OpenAiReply, type Choice, type Completion } from './wire';
 
@@ -27,26 +28,27 @@ export interface ChatRequest {
   [setting: string]: unknown;
 }
 
+const PROBE: ChatRequest = { messages: [{ role: 'user', content: 'Say OK.' }], max_tokens: 16 };
+
 /** Chat completions over an OpenAI-compatible URL or Workers AI. It learns what its server lacks. */
 export class Chat {
   readonly #legacy: boolean;
-  readonly #supports: { n: boolean; logprobs: boolean; max_tokens: boolean };
+  /** What its API never has. */
+  readonly #lacks: Feature[];
+  readonly #refusals = new Refusals();
 
   constructor(
     private readonly config: ChatConfig,
     private readonly ai?: WorkersAi,
   ) {
     this.#legacy = !config.url && config.model.startsWith('@cf/meta/');
-    this.#supports = {
-      n: !this.#legacy,
-      logprobs: !this.#legacy,
-      max_tokens: !!config.url || this.#legacy,
-    };
+    this.#lacks = this.#legacy ? ['n', 'logprobs'] : config.url ? [] : ['max_tokens'];
   }
 
   /** `n` choices: from one call where the server honours `n`, else from a call each. */
   sample(request: ChatRequest, n: number, calls: Calls): Promise<Choice>[] {
-    const together = this.#supports.n && n > 1 ? this.#complete(request, n, calls) : undefined;
+    const sharesCall = this.#featuresFor(request, n).includes('n');
+    const together = sharesCall ? this.#complete(request, n, calls) : undefined;
     return range(n).map(async (index) => {
       // Calls with one seed would all give the same choice.
       const seed = request.seed === undefined ? undefined : request.seed + index;
@@ -63,56 +65,74 @@ export class Chat {
     else if (!this.ai) throw new UpstreamError('unreachable');
   }
 
+  /** The least call that shows the model at work, for a circuit breaker. */
+  async probe(calls: Calls): Promise<void> {
+    await this.#complete(PROBE, 1, calls);
+  }
+
   async #complete(request: ChatRequest, n: number, calls: Calls): Promise<Choice[]> {
-    try {
-      const { choices, usage } = await calls.make((signal) => this.#call(request, n, signal));
-      if (choices.length < n) this.#supports.n = false;
-      const prompt = request.messages
-        .flatMap(({ content }) =>
-          typeof content === 'string' ? content : content.map(({ text }) => text),
-        )
-        .join('\n');
-      // Budgets must hold on a server that reports no usage, too.
-      const generated =
-        usage?.completion_tokens ?? sum(choices.map(({ text }) => estimateTokens(text)));
-      calls.usage.generated += generated;
-      calls.usage.tokens += generated + (usage?.prompt_tokens ?? estimateTokens(prompt));
-      refuseTruncated(prompt, usage?.prompt_tokens);
-      return choices;
-    } catch (error) {
-      if (error instanceof FeatureRefused) return this.#complete(request, n, calls);
-      throw error;
-    }
+    const { choices, usage } = await this.#negotiate(request, n, calls);
+    const prompt = request.messages
+      .flatMap(({ content }) =>
+        typeof content === 'string' ? content : content.map(({ text }) => text),
+      )
+      .join('\n');
+    // Budgets must hold on a server that reports no usage, too.
+    const generated =
+      usage?.completion_tokens ?? sum(choices.map(({ text }) => estimateTokens(text)));
+    calls.usage.generated += generated;
+    calls.usage.tokens += generated + (usage?.prompt_tokens ?? estimateTokens(prompt));
+    refuseTruncated(prompt, usage?.prompt_tokens);
+    return choices;
+  }
+
+  /**
+   * Calls again without each feature that a refusal may be about. Only a call that then succeeds
+   * shows that the server lacks it; otherwise the fault was the request's own.
+   */
+  #negotiate(request: ChatRequest, n: number, calls: Calls): Promise<Completion> {
+    const dropped: Feature[] = [];
+    return calls.make(async (signal) => {
+      const features = this.#featuresFor(request, n).filter((one) => !dropped.includes(one));
+      const explain: Call['explain'] = (message, reason) => {
+        const suspect = suspectsIn(message).find((one) => features.includes(one));
+        if (reason !== 'rejected' || !suspect) return undefined;
+        dropped.push(suspect);
+        return new TryAgain();
+      };
+      const completion = await this.#call(request, n, features, { signal, explain });
+      for (const feature of dropped) this.#refusals.add(feature, request, n);
+      const ignoresN = features.includes('n') && completion.choices.length === 1;
+      if (ignoresN) this.#refusals.add('n', request, 2);
+      return completion;
+    });
+  }
+
+  #featuresFor(request: ChatRequest, n: number): Feature[] {
+    const wanted = { n: n > 1, logprobs: request.logprobs, max_tokens: true };
+    return (Object.keys(wanted) as Feature[]).filter(
+      (one) => wanted[one] && !this.#lacks.includes(one) && !this.#refusals.has(one, request, n),
+    );
   }
 
   async #call(
     { max_tokens, logprobs, ...rest }: ChatRequest,
     n: number,
-    signal: AbortSignal,
+    features: Feature[],
+    call: Call,
   ): Promise<Completion> {
     const { url, token, model } = this.config;
-    const uses = {
-      n: this.#supports.n && n > 1,
-      logprobs: this.#supports.logprobs && !!logprobs,
-      max_tokens: this.#supports.max_tokens,
-    };
     const body = {
       ...rest,
       ...(url && { model }),
-      ...(uses.n && { n }),
-      ...(uses.logprobs && { logprobs: true, top_logprobs: 10 }),
-      [uses.max_tokens ? 'max_tokens' : 'max_completion_tokens']: max_tokens,
-    };
-    const explain: Call['explain'] = (message, reason) => {
-      const feature = reason === 'rejected' ? blamedIn(message) : undefined;
-      if (!feature || !uses[feature]) return undefined;
-      this.#supports[feature] = false;
-      return new FeatureRefused();
+      ...(features.includes('n') && { n }),
+      ...(features.includes('logprobs') && { logprobs, top_logprobs: 10 }),
+      [features.includes('max_tokens') ? 'max_tokens' : 'max_completion_tokens']: max_tokens,
     };
 
     const reply = url
-      ? await send({ url, token }, '/chat/completions', { body, signal, explain })
-      : await runModel(this.ai, model, { body, signal, explain });
+      ? await send({ url, token }, '/chat/completions', { ...call, body })
+      : await runModel(this.ai, model, { ...call, body });
     if (!this.#legacy) return readReply(OpenAiReply, reply);
     const { response, usage } = readReply(LegacyReply, reply);
     const text = typeof response === 'string' ? response : JSON.stringify(response);
@@ -121,12 +141,4 @@ export class Chat {
       usage,
     };
   }
-}
-
-class FeatureRefused extends Error {}
-
-/** Servers word a refusal of `n` in too many ways to list, so it is the suspect when no other is. */
-function blamedIn(message: string): 'n' | 'logprobs' | 'max_tokens' {
-  if (/logprob/i.test(message)) return 'logprobs';
-  return /max_tokens.{0,80}use.{0,5}max_completion_tokens/is.test(message) ? 'max_tokens' : 'n';
 }

@@ -63,7 +63,7 @@ export function createGenerator(
 
   return {
     name,
-    breaker: new Breaker(),
+    breaker: new Breaker((calls) => chat.probe(calls)),
     write,
     async continues(calls) {
       try {

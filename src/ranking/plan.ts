@@ -48,7 +48,7 @@ export interface Strategy extends Pick<Plan, 'scorer' | 'aggregator' | 'b' | 'sc
 /** Throws a `StepvoteError` when the request names no scorer of ours, or asks for logit with no `b`. */
 export function planRanking(input: PlanInput): Plan {
   const plan = withDefaults(input);
-  if (input.asked.aggregator === 'logit' && plan.b === undefined) {
+  if (input.asked.aggregator && lacksInput(plan)) {
     throw new StepvoteError(
       'invalid_request',
       'logit needs a fitted b, in the request or in the configuration of its scorer',
@@ -56,6 +56,15 @@ export function planRanking(input: PlanInput): Plan {
     );
   }
   return plan;
+}
+
+/** Whether the request's aggregator has all that it needs, so that no other has to stand in for it. */
+export function runsAsPlanned(input: PlanInput): boolean {
+  return !lacksInput(withDefaults(input));
+}
+
+function lacksInput({ aggregator, b }: Plan): boolean {
+  return aggregator === 'logit' && b === undefined;
 }
 
 /** The plan that the same request would have had in another arm. */
@@ -70,7 +79,7 @@ export function planWithScorer(plan: Plan, scorer: Scorer): Plan {
 
 export function strategyFor(plan: Plan, { rules, groups }: Pool): Strategy {
   const { scorer, b, scoring } = plan;
-  const usable = plan.aggregator === 'logit' && b === undefined ? 'wmv' : plan.aggregator;
+  const usable = lacksInput(plan) ? DEFAULTS.aggregator : plan.aggregator;
   return {
     scorer,
     reducer: plan.reducer ?? (rules ? DEFAULTS : OPEN_ENDED).reducer,

@@ -41,6 +41,12 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
     (plan.input.asked.aggregator ?? 'bon') !== 'bon' &&
     'The pool is open-ended, so best-of-N decided in place of the aggregator asked for.',
 
+  aggregator_replaced: ({ plan, pool, strategy }) =>
+    pool.groups.length > 0 &&
+    strategy !== null &&
+    strategy.aggregator !== plan.aggregator &&
+    `These scores have no b for the logit vote, so ${strategy.aggregator} decided in its place.`,
+
   low_scores: ({ strategy, ballots }) => {
     const complete = ballots.filter((ballot) => ballot.complete);
     return (

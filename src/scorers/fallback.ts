@@ -13,7 +13,14 @@ export function asFallback(scorer: Scorer, callsPerMinute: number, now = Date.no
     spent = spent.filter(({ at }) => at > now() - 60_000);
     const entry = { at: now(), calls: prepared.calls };
     const total = spent.reduce((sum, earlier) => sum + earlier.calls, entry.calls);
-    if (total > callsPerMinute) throw new UpstreamError('out_of_calls');
+    if (total > callsPerMinute) {
+      const cap = `its fallback_calls_per_minute of ${callsPerMinute}`;
+      const why =
+        entry.calls > callsPerMinute
+          ? `would need up to ${entry.calls} calls, more than ${cap}`
+          : `has too little left of ${cap}`;
+      throw new UpstreamError('out_of_calls', undefined, why);
+    }
     spent.push(entry);
     const before = calls.usage.calls;
     try {

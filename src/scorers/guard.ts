@@ -1,31 +1,39 @@
 /** What every kind of scorer gets for free: tidy input, checked output and a circuit breaker. */
 import { significant } from '../lib/numbers';
 import { Breaker } from '../upstream/breaker';
-import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
-import type { Job, ScoredChain, ScoredJob, ScorerKind } from './scorer';
+import type { Job, PreparedJob, ScoredChain, ScorerKind } from './scorer';
+
+const PROBE: Job = { question: 'What is 1 + 1?', history: [], chains: [['1 + 1 = 2.']] };
 
 export function guard(kind: ScorerKind): ScorerKind {
-  const breaker = new Breaker();
+  const breaker = new Breaker((calls) => kind.probe?.(calls) ?? checked(kind, PROBE).run(calls));
   return {
     prepare(job) {
-      const sent = withoutBlanks(job);
-      const prepared = kind.prepare(sent);
-      const run = async (calls: Calls): Promise<ScoredJob> => {
-        const { chains, droppedTurns } = await prepared.run(calls);
-        for (const [index, steps] of sent.chains.entries()) check(chains[index], steps, job);
-        return {
-          chains: job.chains.map((steps, index) => withBlanks(chains[index]!, steps)),
-          droppedTurns,
-        };
-      };
+      const prepared = checked(kind, job);
       return {
         calls: prepared.calls,
-        run: (calls) => breaker.run(calls.limits.timeoutMs, () => run(calls)),
+        run: (calls) => breaker.run(calls, () => prepared.run(calls)),
       };
     },
 
     ready: (calls) => kind.ready(calls),
+  };
+}
+
+function checked(kind: ScorerKind, job: Job): PreparedJob {
+  const sent = withoutBlanks(job);
+  const prepared = kind.prepare(sent);
+  return {
+    calls: prepared.calls,
+    async run(calls) {
+      const { chains, droppedTurns } = await prepared.run(calls);
+      for (const [index, steps] of sent.chains.entries()) check(chains[index], steps, job);
+      return {
+        chains: job.chains.map((steps, index) => withBlanks(chains[index]!, steps)),
+        droppedTurns,
+      };
+    },
   };
 }
 

@@ -12,14 +12,16 @@ import { vllm, VllmConfig } from './vllm';
 
 const KINDS = { triton, vllm, generative, clef };
 
+/** Half of Workers AI's limit, which leaves room for a second isolate. */
+const FALLBACK_CALLS_PER_MINUTE = 150;
+
 const common = {
   timeout_ms: z.int().min(1).max(MAX_TIMEOUT_MS).default(30_000),
   b: LogitBias.optional(),
   // Under the 1,000 calls to Cloudflare's own services that a request may make on the Free plan.
   max_calls: z.int().min(1).default(900),
   fallback: Label.optional(),
-  // Half of Workers AI's limit, which leaves room for a second isolate.
-  fallback_calls_per_minute: z.int().min(1).default(150),
+  fallback_calls_per_minute: z.int().min(1).optional(),
 };
 
 const ScorerConfig = z.discriminatedUnion('kind', [
@@ -64,10 +66,16 @@ export function createScorers(configs: z.infer<typeof ScorersConfig>, ai?: Worke
       timeoutMs: timeout_ms,
       maxCalls: max_calls,
     };
-    return { config, scorer, limitedCopy: asFallback(scorer, config.fallback_calls_per_minute) };
+    return { config, scorer, limitedCopy: asFallback(scorer, fallbackCapOf(config)) };
   });
   return entries.map(({ config, scorer }) => ({
     ...scorer,
     fallback: entries.find((other) => other.scorer.name === config.fallback)?.limitedCopy,
   }));
+}
+
+/** A generative scorer plans calls for every step, so by default it has room for any pool that it takes. */
+function fallbackCapOf({ kind, max_calls, fallback_calls_per_minute }: ScorerConfig): number {
+  const largestPool = kind === 'generative' ? max_calls : 0;
+  return fallback_calls_per_minute ?? Math.max(FALLBACK_CALLS_PER_MINUTE, largestPool);
 }

@@ -38,6 +38,8 @@ export interface ScorerKind {
   prepare(job: Job): PreparedJob;
   /** Resolves when the model can be reached. */
   ready(calls: Calls): Promise<void>;
+  /** For the circuit breaker, where the kind has a quicker test than scoring one step. */
+  probe?(calls: Calls): Promise<void>;
 }
 
 /** A configured scorer. */

@@ -1,8 +1,8 @@
 /** The GPU back end, over Triton's HTTP protocol. Its wire format is in docs/gpu-backend.md. */
 import * as z from 'zod';
 import { StepvoteError } from '../lib/errors';
-import { range, sum } from '../lib/numbers';
-import { MAX_CONCURRENT_CALLS, type Calls } from '../upstream/calls';
+import { inBatches, range, sum } from '../lib/numbers';
+import type { Calls } from '../upstream/calls';
 import { Token, Url } from '../upstream/config';
 import { UpstreamError } from '../upstream/error';
 import { readReply, send } from '../upstream/http';
@@ -16,6 +16,9 @@ export const TritonConfig = z.strictObject({
 
 /** About 30,000 tokens of English, and under the back end's default cap in most other text. */
 const BYTES_PER_CALL = 96_000;
+
+/** Each call carries the conversation. No model's context holds this much, so no more is sent. */
+const MAX_PROMPT_CHARACTERS = 256_000;
 
 const Envelope = z.object({ outputs: z.tuple([z.object({ data: z.tuple([z.string()]) })]) });
 
@@ -45,22 +48,27 @@ export function triton(endpoint: z.infer<typeof TritonConfig>): ScorerKind {
     return output;
   }
 
-  async function scoreParts(job: Job, parts: number[][], calls: Calls): Promise<ScoredJob> {
+  async function scoreParts(whole: Job, parts: number[][], calls: Calls): Promise<ScoredJob> {
+    const unsent = turnsPastAnyContext(whole);
+    const job = { ...whole, history: whole.history.slice(unsent) };
     const chains: ScoredChain[] = [];
-    const dropped = await Promise.all(
-      parts.map(async (indices) => {
+    let dropped = 0;
+
+    async function scorePart(indices: number[]): Promise<void> {
+      try {
         const candidates = indices.map((index) => job.chains[index]!);
-        const output = await infer(job, candidates, calls);
-        for (const [position, index] of indices.entries()) {
-          chains[index] = {
-            scores: output.scores[position]!,
-            windowed: output.windowed.includes(position),
-          };
-        }
-        return output.dropped_turns;
-      }),
-    );
-    return { chains, droppedTurns: Math.max(...dropped) };
+        const { scores, windowed, dropped_turns } = await infer(job, candidates, calls);
+        for (const [position, index] of indices.entries())
+          chains[index] = { scores: scores[position]!, windowed: windowed.includes(position) };
+        dropped = Math.max(dropped, dropped_turns);
+      } catch (error) {
+        // Digits and rare scripts take up to a token a byte, and the operator may have lowered the cap.
+        if (!(error instanceof OverTokenCap) || indices.length === 1) throw error;
+        await Promise.all(inBatches(indices, Math.ceil(indices.length / 2)).map(scorePart));
+      }
+    }
+    await Promise.all(parts.map(scorePart));
+    return { chains, droppedTurns: unsent + dropped };
   }
 
   return {
@@ -75,21 +83,28 @@ export function triton(endpoint: z.infer<typeof TritonConfig>): ScorerKind {
   };
 }
 
-function explain(body: string): Error | undefined {
-  if (body.includes('token_cap: ')) {
-    return new StepvoteError(
-      'over_budget',
-      "more tokens than the scorer's cap; send fewer or shorter candidates",
-      'candidates',
-    );
+class OverTokenCap extends StepvoteError {
+  constructor() {
+    super('over_budget', "one alone has more tokens than the scorer's cap", 'candidates');
   }
+}
+
+function explain(body: string): Error | undefined {
+  if (body.includes('token_cap: ')) return new OverTokenCap();
   if (body.includes('context: ')) return new UpstreamError('too_long');
   if (/deadline: |timeout expired/.test(body)) return new UpstreamError('timeout');
   return undefined;
 }
 
+/** How many of the oldest turns the back end would be sure to drop. */
+function turnsPastAnyContext({ question, history }: Job): number {
+  let room = MAX_PROMPT_CHARACTERS - question.length;
+  if (room < 0) throw new UpstreamError('too_long');
+  return history.findLastIndex((turn) => (room -= turn.length) < 0) + 1;
+}
+
 /**
- * The chains' indices in one part, or in up to six of about equal size for a large request.
+ * The chains' indices, in parts of about equal size that each make one call.
  * Sorting keeps chains that start alike in one part, where the GPU reads what they share once.
  */
 function partition(chains: string[][]): number[][] {
@@ -97,7 +112,7 @@ function partition(chains: string[][]): number[][] {
   const encoder = new TextEncoder();
   const sizes = texts.map((text) => encoder.encode(text).length);
   const total = sum(sizes);
-  const count = Math.min(MAX_CONCURRENT_CALLS, Math.ceil(total / BYTES_PER_CALL));
+  const count = Math.ceil(total / BYTES_PER_CALL);
   if (count <= 1) return [range(chains.length)];
 
   const parts = range(count).map((): number[] => []);

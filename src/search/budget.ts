@@ -33,6 +33,8 @@ export class Budget {
   constructor(
     readonly limits: Limits,
     private readonly caller: Pick<ScoreContext, 'caller' | 'signal'>,
+    /** How many generator calls may be open at once. */
+    private readonly concurrency?: number,
   ) {
     this.#deadline = Date.now() + limits.timeoutMs;
   }
@@ -53,7 +55,12 @@ export class Budget {
   spendOnGenerator<T>(work: (calls: Calls) => Promise<T>, kept = { calls: 0, ms: 0 }): Promise<T> {
     const timeoutMs = this.left.ms - kept.ms;
     const maxCalls = this.generator.calls + this.left.calls - kept.calls;
-    const limits = { timeoutMs, maxCalls, signal: this.caller.signal };
+    const limits = {
+      timeoutMs,
+      maxCalls,
+      concurrency: this.concurrency,
+      signal: this.caller.signal,
+    };
     return this.within(timeoutMs, () => Calls.within(limits, this.generator, work));
   }
 

@@ -1,17 +1,21 @@
 /** Generate and choose: a search for candidates, then the same stages as any other pool's. */
 import type { SearchName } from '.';
+import { sum } from '../lib/numbers';
 import type { Generator } from '../llm/generator';
 import { decide, type Decision } from '../ranking/decide';
 import type { Prompt } from '../ranking/pool';
 import type { CandidateObject } from '../ranking/request';
 import { failed, scorePool, withKnownScores, type ScoreContext } from '../ranking/score';
-import type { Usage } from '../upstream/calls';
+import { MAX_CONCURRENT_CALLS, type Usage } from '../upstream/calls';
 import { Budget, type Limit } from './budget';
 import { START } from './chain';
 import { explore } from './explore';
 import type { SearchPlan } from './plan';
 import { candidateOf, poolOfChains } from './tools';
 import { Writer, type WritingRequest } from './writer';
+
+/** Each open call holds a copy of the conversation. Together they hold about this much, or one copy. */
+const CHARACTERS_IN_FLIGHT = 1_500_000;
 
 export interface Task {
   generator: Generator;
@@ -38,7 +42,7 @@ export async function generate(
   plan: SearchPlan,
   caller: Pick<ScoreContext, 'caller' | 'signal'> = {},
 ): Promise<Generation> {
-  const budget = new Budget(plan.limits, caller);
+  const budget = new Budget(plan.limits, caller, callsAtOnce(prompt));
   const writer = new Writer(generator, chat, budget);
   const found = await explore(plan.search, { prompt, plan, generator, writer, budget });
 
@@ -65,4 +69,9 @@ export async function generate(
     stoppedBy: found.stoppedBy ?? null,
     generatorUsage: budget.generator,
   };
+}
+
+function callsAtOnce({ question, history }: Prompt): number {
+  const characters = sum([question, ...history].map(({ length }) => length));
+  return Math.max(1, Math.min(MAX_CONCURRENT_CALLS, Math.floor(CHARACTERS_IN_FLIGHT / characters)));
 }

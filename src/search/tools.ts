@@ -57,13 +57,13 @@ export function toolsOf(context: SearchContext): Tools & { droppedTurns: number 
 
 /** Runs generator calls, and words their failure for the caller. */
 export async function callGenerator<T>(
-  { generator, budget }: SearchContext,
+  { generator, writer, budget }: SearchContext,
   work: (calls: Calls) => Promise<T>,
   kept?: Budget['left'],
 ): Promise<T> {
   try {
     return await budget.spendOnGenerator(
-      (calls) => generator.breaker.run(calls.limits.timeoutMs, () => work(calls)),
+      (calls) => generator.breaker.run(calls, () => work(calls)),
       kept,
     );
   } catch (error) {
@@ -71,6 +71,13 @@ export async function callGenerator<T>(
     const message = `Generator ${generator.name} ${error.message}.`;
     if (error.reason === 'too_long')
       throw new StepvoteError('invalid_request', message, 'messages');
+    // Once it has written for this request, the generator has accepted what the caller sent.
+    if (error.reason === 'rejected' && writer.written.length === 0) {
+      throw new StepvoteError(
+        'invalid_request',
+        `Generator ${generator.name} refused the messages or settings of this request.`,
+      );
+    }
     if (error.reason === 'cancelled') throw new StepvoteError('cancelled', message);
     throw new StepvoteError(
       error.reason === 'timeout' ? 'generator_timeout' : 'generator_failed',

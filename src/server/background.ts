@@ -1,12 +1,21 @@
 import { servicesOf, type Env } from './services';
 import { consume, type LogMessage } from './services/log-queue';
+import { standingWarnings } from './services/readiness';
 import { applyRetention } from './store/retention';
+
+/** An isolate says each warning once, and not every minute. */
+const warned = new Set<string>();
 
 export function queue(batch: MessageBatch<LogMessage>, env: Env): Promise<void> {
   const { db, hash } = servicesOf(env);
   return consume(batch, db, hash);
 }
 
-export function scheduled({ scheduledTime }: ScheduledController, env: Env): Promise<void> {
-  return applyRetention(env.DB, servicesOf(env).retention, scheduledTime);
+export async function scheduled({ scheduledTime }: ScheduledController, env: Env): Promise<void> {
+  const services = servicesOf(env);
+  await applyRetention(env.DB, services.retention, scheduledTime);
+  for (const { code, message } of await standingWarnings(services)) {
+    if (!warned.has(code)) console.warn(JSON.stringify({ event: code, message }));
+    warned.add(code);
+  }
 }

@@ -1,54 +1,82 @@
+import { Calls, Usage } from './calls';
 import { UpstreamError, type Reason } from './error';
 
-const FAILURES_TO_OPEN = 3;
+const FAILURES_TO_DOUBT = 3;
 const COOL_DOWN_MS = 5_000;
 const MAX_RETRY_AFTER_MS = 60_000;
+/** One call and its retries. */
+const PROBE_CALLS = 3;
 
-/** These depend on what one caller sent or did, so they say nothing of the service's health. */
-const CALLERS_OWN = new Set<Reason>(['cancelled', 'out_of_calls', 'too_long', 'rejected']);
+/** With these the service answered as it should, or was never given the chance. */
+const NO_FAULT = new Set<Reason>(['cancelled', 'out_of_calls', 'too_long', 'rejected']);
+
+const isFault = (error: unknown): error is UpstreamError =>
+  error instanceof UpstreamError && !NO_FAULT.has(error.reason);
 
 /**
- * A circuit breaker. After three failures in a row it refuses at once, and lets one request
- * through every five seconds to see whether the service is back.
+ * A circuit breaker that no caller can open.
  *
- * Callers choose their deadlines, so a timeout only speaks for callers who would wait no longer:
- * an impatient one cannot cut the others off.
+ * A request can fail for what it holds: a prompt that crashes the server, or more text than its
+ * deadline allows. So three failures in a row only raise a doubt, which the next request settles
+ * with `probe`, a small call of our own. If that fails too, requests are refused at once, and one
+ * of them probes again every five seconds.
  */
 export class Breaker {
-  #failures: { reason: Reason; timeoutMs: number }[] = [];
-  #nextTrialAt = 0;
+  #failures = 0;
+  /** Set while the last probe failed. One that timed out speaks only for callers who wait no longer. */
+  #outage?: { reason: Reason; timeoutMs: number };
+  #nextProbeAt = 0;
   #heldUntil = 0;
 
-  constructor(private readonly now: () => number = Date.now) {}
+  constructor(
+    private readonly probe: (calls: Calls) => Promise<unknown>,
+    private readonly now: () => number = Date.now,
+  ) {}
 
-  async run<T>(timeoutMs: number, work: () => Promise<T>): Promise<T> {
-    this.#admit(timeoutMs);
+  async run<T>(calls: Calls, work: () => Promise<T>): Promise<T> {
+    if (this.now() < this.#heldUntil) throw new UpstreamError('overloaded');
     try {
+      if (this.#failures >= FAILURES_TO_DOUBT) await this.#settleDoubt(calls);
       const result = await work();
-      this.#failures = [];
+      this.#trust();
       return result;
     } catch (error) {
-      if (error instanceof UpstreamError && !CALLERS_OWN.has(error.reason))
-        this.#record(error, timeoutMs);
+      if (isFault(error)) this.#count(error);
       throw error;
     }
   }
 
-  #admit(timeoutMs: number): void {
-    if (this.now() < this.#heldUntil) throw new UpstreamError('overloaded');
-    const telling = this.#failures.filter((failure) => failure.timeoutMs >= timeoutMs);
-    if (telling.length < FAILURES_TO_OPEN) return;
-    if (this.now() < this.#nextTrialAt) throw new UpstreamError(telling.at(-1)!.reason);
-    this.#nextTrialAt = this.now() + COOL_DOWN_MS;
+  /** Throws when the service is down. */
+  async #settleDoubt({ limits, remainingMs }: Calls): Promise<void> {
+    if (this.now() < this.#nextProbeAt) {
+      const outage = this.#outage;
+      if (outage && outage.timeoutMs >= limits.timeoutMs) throw new UpstreamError(outage.reason);
+      return;
+    }
+    this.#nextProbeAt = this.now() + COOL_DOWN_MS;
+    try {
+      const own = { timeoutMs: remainingMs, maxCalls: PROBE_CALLS, signal: limits.signal };
+      await Calls.within(own, new Usage(), this.probe);
+    } catch (error) {
+      if (isFault(error)) {
+        const { reason } = error;
+        this.#outage = { reason, timeoutMs: reason === 'timeout' ? limits.timeoutMs : Infinity };
+        this.#nextProbeAt = this.now() + COOL_DOWN_MS;
+        throw error;
+      }
+      if (limits.signal?.aborted) throw error;
+    }
+    this.#trust();
   }
 
-  #record({ reason, retryAfterMs = 0 }: UpstreamError, timeoutMs: number): void {
-    const failure = { reason, timeoutMs: reason === 'timeout' ? timeoutMs : Infinity };
-    this.#failures = [...this.#failures, failure].slice(-FAILURES_TO_OPEN);
-    this.#nextTrialAt = this.now() + COOL_DOWN_MS;
-    this.#heldUntil = Math.max(
-      this.#heldUntil,
-      this.now() + Math.min(retryAfterMs, MAX_RETRY_AFTER_MS),
-    );
+  #trust(): void {
+    this.#failures = 0;
+    this.#outage = undefined;
+  }
+
+  #count({ retryAfterMs = 0 }: UpstreamError): void {
+    this.#failures++;
+    const askedUntil = this.now() + Math.min(retryAfterMs, MAX_RETRY_AFTER_MS);
+    this.#heldUntil = Math.max(this.#heldUntil, askedUntil);
   }
 }

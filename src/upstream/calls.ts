@@ -16,6 +16,9 @@ export interface CallLimits {
   signal?: AbortSignal;
 }
 
+/** Thrown by an attempt that has changed what it will send. It is made again at once, in its slot. */
+export class TryAgain extends Error {}
+
 export class Usage {
   calls = 0;
   /** Read and written. */
@@ -77,7 +80,7 @@ export class Calls {
   make<T>(attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const { signal } = this.#abort;
     return this.#slot(async () => {
-      for (let retry = 0; ; retry++) {
+      for (let retry = 0; ;) {
         signal.throwIfAborted();
         if (this.usage.calls >= this.limits.maxCalls) throw new UpstreamError('out_of_calls');
 
@@ -86,9 +89,10 @@ export class Calls {
           return await this.#unlessAborted(attempt(signal));
         } catch (error) {
           signal.throwIfAborted();
+          if (error instanceof TryAgain) continue;
           if (!(error instanceof UpstreamError) || error.retryAfterMs === undefined) throw error;
           const waitMs = error.retryAfterMs + BACKOFF_MS * 2 ** retry * Math.random();
-          if (retry === MAX_RETRIES || waitMs >= this.remainingMs) throw error;
+          if (retry++ === MAX_RETRIES || waitMs >= this.remainingMs) throw error;
           await this.#unlessAborted(new Promise((resolve) => setTimeout(resolve, waitMs)));
         }
       }

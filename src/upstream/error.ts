@@ -22,7 +22,8 @@ export class UpstreamError extends Error {
     readonly reason: Reason,
     /** Set when the service allows another try: how long it asked us to wait, or 0. */
     readonly retryAfterMs?: number,
+    message: string = REASONS[reason],
   ) {
-    super(REASONS[reason]);
+    super(message);
   }
 }

@@ -67,16 +67,6 @@ test('stepvote eval reads a pool file of such requests', async () => {
   expect(Object.fromEntries(accuracy)).toMatchObject({ wmv: 1, bon: 0 });
 });
 
-test('an arm that lacks a b for the logit vote costs no other arm its row', async () => {
-  const arms = [
-    { name: 'bare', weight: 1e-6, strategy: {} },
-    { name: 'fitted', weight: 1e6, strategy: { b: 0.3 } },
-  ];
-  await worker.send('PUT', '/experiments/b', { status: 'running', domain: 'b', arms });
-  const { body } = await worker.rerank({ ...request, domain: 'b', aggregator: 'logit' });
-  expect(await worker.row(body.id)).toMatchObject({ arm: 'fitted', b: 0.3 });
-});
-
 test.each([
   ['How long?', ['12', '12 cm'], { '12 cm': true, 12: true, '12 m': false }],
   ['Streak?', ['5 wins'], { 5: true, '5 losses': false }],

@@ -1,9 +1,9 @@
 import { v7 as uuid } from 'uuid';
 import { afterAll, expect, test } from 'vitest';
 import { scored } from '../support/ranking';
-import { CLIENT_KEY, testWorker } from '../support/worker';
+import { ADMIN_KEY, CLIENT_KEY, testWorker } from '../support/worker';
 
-const worker = await testWorker();
+const worker = await testWorker({ API_KEYS: `app:${CLIENT_KEY},app:rotated,other:other-key` });
 afterAll(() => worker.stop());
 
 const ask = async (body = {}) =>
@@ -71,6 +71,25 @@ test('feedback that comes before its row waits for it, and does not undo later f
   await expect
     .poll(() => worker.row(id))
     .toMatchObject({ correct: true, gold: '0.5', reward: 0.9 });
+});
+
+test('a key rates only requests made under its name, and the admin any', async () => {
+  const id = await ask();
+  const rate = (reward, key) => worker.send('POST', '/feedback', { id, reward }, key);
+  expect((await rate(0.1, 'rotated')).status).toBe(200);
+  expect(await rate(0.2, 'other-key')).toMatchObject({
+    status: 403,
+    body: { error: { path: 'id' } },
+  });
+  expect((await worker.row(id)).reward).toBe(0.1);
+  expect((await rate(0.3, ADMIN_KEY)).status).toBe(200);
+
+  // Nor by way of the queue, where feedback waits for a row that is not there yet.
+  await worker.sql("update requests set id = 'later' where id = ?", id);
+  expect((await rate(0.4, 'other-key')).body.status).toBe('queued');
+  await worker.sql("update requests set id = ? where id = 'later'", id);
+  await expect.poll(() => worker.output.join()).toContain('feedback_forbidden');
+  expect((await worker.row(id)).reward).toBe(0.3);
 });
 
 test.each([

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { parse } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
 import { ADMIN_KEY, CLIENT_KEY, testWorker } from '../support/worker';
 
@@ -60,12 +62,17 @@ test('keys may be typed with spaces, and hold colons', async () => {
 
 test('one key past its rate limit does not slow another', async () => {
   const overrides = { ratelimits: { RATE_LIMITER: { simple: { limit: 2, period: 60 } } } };
-  const worker = await start({ RATE_LIMIT: 'on' }, { overrides });
+  const worker = await start({ RATE_LIMIT: 'on', RATE_PERIOD: 60 }, { overrides });
   const replies = await Promise.all(
     Array.from({ length: 6 }, () => worker.get('/scorers', CLIENT_KEY)),
   );
-  expect(replies.find(({ status }) => status === 429).headers.get('retry-after')).toBe('10');
+  expect(replies.find(({ status }) => status === 429).headers.get('retry-after')).toBe('60');
   expect((await worker.get('/scorers')).status).toBe(200);
+});
+
+test("wrangler.toml tells the Worker its rate limiter's true period", () => {
+  const { vars, ratelimits } = parse(readFileSync('wrangler.toml', 'utf8')) as any;
+  expect(vars.RATE_PERIOD).toBe(ratelimits[0].simple.period);
 });
 
 test('a wrong configuration is named to those with a key, and holds no secret', async () => {

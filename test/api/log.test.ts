@@ -132,7 +132,11 @@ test('degraded and failed requests are logged, and invalid ones are not', async 
 });
 
 test('while D1 is down, /rerank answers, /ready says so, and no text reaches the console', async () => {
-  expect((await worker.get('/ready')).body).toEqual({ status: 'ready', scorer: 'gpu' });
+  expect((await worker.get('/ready')).body).toEqual({
+    status: 'ready',
+    scorer: 'gpu',
+    warnings: [],
+  });
   await worker.sql('alter table requests rename to away');
   expect((await worker.rerank({ ...request, question: 'Hush?', store: true })).body.answer).toBe(
     '2',

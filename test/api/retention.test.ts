@@ -78,22 +78,34 @@ test('near the cap, text goes before step scores or any outcome', async () => {
     oldest: { texts: expect.any(Number) },
   });
   await worker.runCron(inDays(0.001));
-  expect(await worker.counts()).toEqual([3, 3, 0, 0]);
-  expect((await worker.get('/analytics/storage')).body.bytes).toBeLessThan(1e6);
+  expect(await worker.counts()).toEqual([3, 3, 2, 0]);
+  expect((await worker.get('/analytics/storage')).body.bytes).toBeLessThan(1.8e6);
 });
 
-test("erasing a user leaves nothing of theirs, and everyone else's", async () => {
+test('at 95% of the cap, only the oldest twentieth of the text goes', async () => {
+  const worker = await start({ LOG_CAPACITY_MB: 10.8 });
+  await worker.sql(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 200)
+    insert into texts select printf('%09d', i), 50000, null, hex(zeroblob(25000)) from n`);
+  expect((await worker.get('/analytics/storage')).body.bytes / 10.8e6).toBeCloseTo(0.95, 1);
+  await worker.runCron();
+  const [{ left, oldest }] = await worker.sql(
+    'select count(*) as left, min(id) + 0 as oldest from texts',
+  );
+  expect([left >= 186, left + oldest]).toEqual([true, 201]);
+  expect((await worker.get('/analytics/storage')).body.bytes).toBeLessThanOrEqual(0.9 * 10.8e6);
+});
+
+test('a database that is full makes room, whatever its capacity was set to', async () => {
   const worker = await start();
-  await worker.send('PUT', '/experiments/live', { status: 'running', arms });
-  const [, , kept] = [
-    await worker.log({ user: 'gone' }),
-    await worker.log({ user: 'gone' }),
-    await worker.log({ user: 'kept' }),
-  ];
-  expect((await worker.send('POST', '/users/erase', { user: 'gone' })).body).toEqual({
-    deleted: 2,
-    done: true,
-  });
-  expect(await worker.counts()).toEqual([1, 1, 1, 1]);
-  expect(await worker.row(kept.id)).toEqual(kept);
+  // The local D1 has no limit, so a trigger stands in for the Free plan's.
+  await worker.sql(`create trigger full before insert on requests when (select total(bytes) from texts) > 1e6
+    begin select raise(abort, 'Exceeded maximum DB size'); end`);
+  const ids = [];
+  for (let count = 0; count < 14; count++)
+    ids.push((await worker.log({ question: 'word '.repeat(20_000) })).id);
+  expect(await worker.counts()).toEqual([14, 14, 10, 0]);
+  expect(await worker.sql('select id from texts order by id')).toEqual(
+    ids.slice(4).map((id) => ({ id })),
+  );
+  expect(worker.output.join()).not.toContain('log_write_failed');
 });

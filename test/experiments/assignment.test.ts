@@ -13,7 +13,8 @@ const experiment = (name, more = {}) => ({
   ],
   ...more,
 });
-const assignIn = (experiments, unit = 'u') => assign({ experiments, current: true }, {}, unit);
+const assignIn = (experiments, unit = 'u') =>
+  assign({ experiments, current: true }, {}, unit, () => true);
 
 test('arms fill by weight, independently between experiments', async () => {
   const inA = (name) =>

@@ -1,5 +1,6 @@
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { asFallback } from '../../src/scorers/fallback';
+import { choice, completion, LINE } from '../support/chat';
 import { rank, says, scorersFrom } from '../support/ranking';
 import {
   failWith,
@@ -82,4 +83,23 @@ test('a fallback makes only so many calls a minute', async () => {
   expect([await served(), await served(), await served()]).toEqual(['spare', 'spare', null]);
   now = 60_001;
   expect(await served()).toBe('spare');
+});
+
+test('a generative fallback takes an ordinary pool, and names a cap that it cannot keep', async () => {
+  spare.handler = () => completion(choice(`${LINE} Yes`));
+  const withJudge = (more = {}) =>
+    scorersFrom({
+      main: { kind: 'triton', url: main.url, fallback: 'judge' },
+      judge: { kind: 'generative', url: spare.url, model: 'm', ...more },
+    });
+  const pool = [1, 2, 3, 4, 5, 6, 7, 8].map((answer) => says(answer, answer / 10, 1, 1, 1));
+  expect(await rank({ candidates: pool }, withJudge())).toMatchObject({
+    strategy: { scorer: 'judge' },
+    usage: { scorer_calls: 1 + 160 },
+  });
+  const { degraded } = await rank(
+    { candidates: pool },
+    withJudge({ fallback_calls_per_minute: 150 }),
+  );
+  expect(degraded.message).toContain('160 calls, more than its fallback_calls_per_minute of 150');
 });

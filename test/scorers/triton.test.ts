@@ -28,16 +28,17 @@ test('an ordinary request is one call, which carries the token and the deadline'
   expect(call.body.parameters.timeout).toBe(tritonInput(call).timeout_ms * 1000);
 });
 
-test('a large request is six calls that keep shared prefixes together and scores in place', async () => {
+test('a large request is many calls, six at a time, that keep shared prefixes together and scores in place', async () => {
   const candidates = Array.from({ length: 240 }, (_, index) => ({
-    steps: [`Opening ${index % 6} ${'word '.repeat(1000)}{1}`, `{0.${100 + index}}`],
+    steps: [`Opening ${index % 12} ${'word '.repeat(950)}{1}`, `{0.${100 + index}}`],
   }));
   const { results } = await rank({ candidates, reducer: 'min' }, scorers());
   expect(results.every(({ index, score }) => score === (100 + index) / 1000)).toBe(true);
   const openings = gpu.calls.map(
     (call) => new Set(tritonInput(call).candidates.map(([first]) => first)).size,
   );
-  expect(openings).toEqual([1, 1, 1, 1, 1, 1]);
+  expect(openings).toEqual(Array(12).fill(1));
+  expect(gpu.mostAtOnce).toBeLessThanOrEqual(6);
 });
 
 test('windows and dropped turns reach the caller as warnings', async () => {
@@ -50,7 +51,33 @@ test('windows and dropped turns reach the caller as warnings', async () => {
   ]);
 });
 
-test("a request past the back end's token cap is refused, with what to lower", async () => {
+test("a call past the back end's token cap is split until its parts fit", async () => {
+  gpu.handler = (call, response) =>
+    tritonInput(call).candidates.length > 2
+      ? failWith(400, 'token_cap: 70000 tokens')
+      : healthyTriton(call, response);
+  const candidates = [1, 2, 3, 4, 5, 6, 7].map((answer) => says(answer, answer / 10));
+  const { results, warnings } = await rank({ candidates }, scorers());
+  expect(results.map(({ score }) => score)).toEqual([0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1]);
+  expect(warnings).toEqual([]);
+});
+
+test('turns that no context could hold are not sent, and are counted as dropped', async () => {
+  const turn = (index) => ({
+    role: index % 2 ? 'assistant' : 'user',
+    content: `${index} `.padEnd(7000, 'x'),
+  });
+  const messages = Array.from({ length: 101 }, (_, index) => turn(index));
+  const { warnings } = await rank({ messages, candidates: ['A.'] }, scorers());
+  const { history } = tritonInput(gpu.calls[0]);
+  expect([history.length, history.at(-1).slice(0, 14)]).toEqual([35, 'Assistant: 99 ']);
+  expect(warnings).toEqual([{ code: 'turns_dropped', message: expect.stringContaining('(65)') }]);
+
+  const { degraded } = await rank({ question: 'x'.repeat(300_000), candidates: ['A.'] }, scorers());
+  expect([degraded.message, gpu.calls.length]).toEqual([expect.stringContaining('context'), 1]);
+});
+
+test("a lone candidate past the back end's token cap is refused", async () => {
   gpu.handler = () => failWith(400, 'token_cap: 70000 tokens');
   await expect(rank({ candidates: ['Long.'] }, scorers())).rejects.toMatchObject({
     code: 'over_budget',

@@ -77,6 +77,17 @@ describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
     expect((await worker.get('/analytics/replay')).status).toBe(200);
   });
 
+  test('under another LOG_SECRET, an older row is left ungraded and not marked wrong', async () => {
+    const copy = workspace();
+    execFileSync('tar', ['-xzf', join(LOGS, release, 'state.tgz'), '-C', copy.cwd]);
+    const changed = await testWorker({}, { stateDir: copy.cwd });
+    const { id } = ungraded.find(({ answer }) => answer === 'B');
+    const { body } = await changed.send('POST', '/feedback', { id, gold: 'B' });
+    await changed.stop();
+    await copy.remove();
+    expect(body).toMatchObject({ correct: null, reason: expect.stringContaining('LOG_SECRET') });
+  });
+
   test('a row that the release left in the queue is written', async () => {
     const [row] = tables.requests;
     const lists = ['candidate_groups', 'candidate_scores', 'answers'].map((column) => [

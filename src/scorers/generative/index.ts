@@ -93,7 +93,7 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
     }
   }
 
-  return fromPassages({
+  const kind = fromPassages({
     capacity: capacityOf(config),
     stepsPerPassage: 1,
     passagesPerBatch: 1,
@@ -102,6 +102,7 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
     scorePassages: async ([passage], calls) => [[await scorePassage(passage!, calls)]],
     ready: (calls) => chat.ready(calls),
   });
+  return { ...kind, probe: (calls) => chat.probe(calls) };
 }
 
 /** The mean, with the analysis that best stands for it: on its side of 0.5, and nearest to it. */

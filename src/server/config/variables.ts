@@ -59,4 +59,5 @@ export const Settings = z.object({
   RETENTION_DAYS: optional(z.coerce.number().positive()),
   LOG_CAPACITY_MB: optional(z.coerce.number().positive()),
   RATE_LIMIT: optional(z.union([z.boolean(), z.stringbool()], 'expected on or off')),
+  RATE_PERIOD: optional(z.coerce.number().pipe(z.literal([10, 60], 'expected 10 or 60'))),
 });

@@ -3,9 +3,6 @@ import { StepvoteError } from '../../lib/errors';
 import { accessOf, servicesOf } from '../services';
 import type { AppEnv } from './context';
 
-/** The `period` of RATE_LIMITER in wrangler.toml. */
-const RATE_PERIOD_SECONDS = 10;
-
 /** Lets through a known key that is within its rate limit. With no keys set, that is nobody. */
 export function requireKey(needed: 'client' | 'admin'): MiddlewareHandler<AppEnv> {
   return async (c, next) => {
@@ -21,11 +18,12 @@ export function requireKey(needed: 'client' | 'admin'): MiddlewareHandler<AppEnv
     }
     if (needed === 'admin' && !caller.admin)
       throw new StepvoteError('forbidden', 'This route needs the admin key.');
-    c.var.requestContext.key = caller.name;
+    Object.assign(c.var.requestContext, { key: caller.name, admin: caller.admin });
 
-    const allowance = await servicesOf(c.env).limiter?.limit({ key: caller.name });
+    const { limiter, ratePeriod } = servicesOf(c.env);
+    const allowance = await limiter?.limit({ key: caller.name });
     if (allowance?.success === false) {
-      c.header('Retry-After', String(RATE_PERIOD_SECONDS));
+      c.header('Retry-After', String(ratePeriod));
       throw new StepvoteError('rate_limited', 'This key has sent too many requests.');
     }
     await next();

@@ -7,6 +7,7 @@ import type { Context } from './context';
 export async function errorReply(thrown: unknown, c: Context): Promise<Response> {
   await discardBody(c);
   const { status, body } = errorBodyOf(thrown, c);
+  if (c.var.requestContext.note.error === 'busy') c.header('Retry-After', '1');
   return c.json(body, status);
 }
 

@@ -7,6 +7,7 @@ import type { Handler, MiddlewareHandler } from 'hono';
 import type * as z from 'zod';
 import { ErrorReply, type ErrorShape } from '../../lib/errors';
 import { validate } from '../../lib/validation';
+import { servicesOf } from '../services';
 import { readBody } from './body';
 import type { AppEnv } from './context';
 
@@ -73,7 +74,17 @@ function validating({ request = {} }: RouteConfig): MiddlewareHandler<AppEnv> {
   return async (c, next) => {
     if (params) c.req.addValidatedData('param', validate(params, c.req.param()) as object);
     if (query) c.req.addValidatedData('query', validate(query, c.req.query()) as object);
-    if (body) c.req.addValidatedData('json', (await readBody(c, body)) as object);
-    await next();
+    if (!body) return next();
+
+    const context = c.var.requestContext;
+    const share = (context.share = servicesOf(c.env).admission.open(context.key));
+    const handling = readBody(c, body, share).then((valid) => {
+      c.req.addValidatedData('json', valid as object);
+      return next();
+    });
+    share.keepFor(handling);
+    // So that the share is given back even if the caller leaves.
+    context.waitUntil(handling.catch(() => undefined));
+    await handling;
   };
 }

@@ -14,5 +14,6 @@ export const postFeedback = route(
     request: { body: jsonBody(FeedbackRequest) },
     responses: replies(FeedbackReply),
   }),
-  async (c) => c.json(await takeFeedback(servicesOf(c.env), c.req.valid('json')), 200),
+  async (c) =>
+    c.json(await takeFeedback(servicesOf(c.env), c.var.requestContext, c.req.valid('json')), 200),
 );

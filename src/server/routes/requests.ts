@@ -12,6 +12,7 @@ const Outcome = createSelectSchema(requests, { gold_groups: z.array(z.int()).nul
     candidate_scores: true,
     candidate_models: true,
     answer_rules: true,
+    fingerprint: true,
     answers: true,
     options: true,
   })

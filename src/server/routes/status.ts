@@ -1,8 +1,9 @@
 import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
+import { Notice } from '../../lib/fields';
 import { CLIENT_KEY, NO_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
-import { checkReady } from '../services/readiness';
+import { checkReady, standingWarnings } from '../services/readiness';
 
 export const getHealth = route(
   createRoute({
@@ -23,10 +24,16 @@ export const getReady = route(
     operationId: 'ready',
     summary: 'Check the default scorer and D1; 503 when either is down',
     security: CLIENT_KEY,
-    responses: replies(z.object({ status: z.literal('ready'), scorer: z.string() })),
+    responses: replies(
+      z.object({ status: z.literal('ready'), scorer: z.string(), warnings: z.array(Notice) }),
+    ),
   }),
-  async (c) =>
-    c.json({ status: 'ready' as const, scorer: await checkReady(servicesOf(c.env)) }, 200),
+  async (c) => {
+    const services = servicesOf(c.env);
+    const scorer = await checkReady(services);
+    const warnings = await standingWarnings(services);
+    return c.json({ status: 'ready' as const, scorer, warnings }, 200);
+  },
 );
 
 export const getScorers = route(

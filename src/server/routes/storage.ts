@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { RerankRequest } from '../../ranking/request';
 import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
-import { eraseUser } from '../services/requests';
+import { eraseUser } from '../services/erasure';
 import { readStorage } from '../store/retention';
 
 const Oldest = z.int().nullable();

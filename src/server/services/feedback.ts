@@ -6,19 +6,26 @@ import { reportFault } from '../../lib/report';
 import { withinMs } from '../../lib/time';
 import { GRAIN_MS } from '../store/rollups';
 import { idAt } from '../store/sql';
-import { recordFeedback } from './grading';
+import type { RequestContext } from './context';
+import { recordFeedback, unknownRequest } from './grading';
 
 const TIMEOUT_MS = 4_000;
 
 /** Records feedback now, or queues it when its row is not there yet or D1 is down. */
 export async function takeFeedback(
   { db, hash, writer, queue }: Services,
+  { key, admin }: RequestContext,
   { gold, reward, ...body }: FeedbackRequest,
 ): Promise<FeedbackReply> {
   const id = body.id.trim().toLowerCase();
-  const unknown = new StepvoteError('not_found', 'no such request, or it is past retention', 'id');
-  if (!z.uuidv7().safeParse(id).success) throw unknown;
-  const feedback = { id, gold: gold == null ? null : String(gold).trim(), reward, at: Date.now() };
+  if (!z.uuidv7().safeParse(id).success) throw unknownRequest();
+  const feedback = {
+    id,
+    gold: gold == null ? null : String(gold).trim(),
+    reward,
+    at: Date.now(),
+    key: admin ? undefined : key,
+  };
 
   try {
     const recording = writer
@@ -28,7 +35,7 @@ export async function takeFeedback(
     if (recorded) return { id, status: 'recorded', ...recorded };
     // An id holds its time, and a row is never longer than a day on its way.
     if (id < idAt(feedback.at - GRAIN_MS.day) || id > idAt(feedback.at + GRAIN_MS.hour))
-      throw unknown;
+      throw unknownRequest();
   } catch (error) {
     if (error instanceof StepvoteError) throw error;
     reportFault('feedback_write_failed', id, error);

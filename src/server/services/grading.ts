@@ -11,27 +11,60 @@ import type { FeedbackReply } from '../../experiments/feedback';
 import { StepvoteError } from '../../lib/errors';
 import { majorityOf } from '../../ranking/vote';
 import { ballotsIn } from '../store/entry';
+import { wasErased } from '../store/erasure';
 import { writeFeedback, type Feedback, type Grade } from '../store/feedback';
 import { readRow, type Database } from '../store/log';
 import type { Row } from '../store/schema';
-import type { Hash } from './hash';
+import { fingerprintOf, type Hash } from './hash';
 
 const OLDER_KEYS =
   'This request was logged by an earlier version, which compared answers by other rules, so the gold answer cannot be matched against it.';
 
-/** Says whether the served answer was right, as far as is known. Undefined when there is no row. */
+const OTHER_SECRET =
+  'This request was logged under another LOG_SECRET, so the gold answer cannot be matched against it. Send it again once that secret is back.';
+
+export const unknownRequest = (): StepvoteError =>
+  new StepvoteError('not_found', 'no such request, or it was erased or is past retention', 'id');
+
+/** Says whether the served answer was right, as far as is known. Undefined while there is no row. */
 export async function recordFeedback(
   db: Database,
   hash: Hash,
   feedback: Feedback,
 ): Promise<Pick<FeedbackReply, 'correct' | 'reason'> | undefined> {
-  const row = await readRow(db, feedback.id);
-  if (!row) return undefined;
-  const grade = feedback.gold == null ? undefined : await gradeRow(row, feedback.gold, hash);
+  const { id, gold, key } = feedback;
+  const row = await readRow(db, id);
+  if (!row) {
+    if (await wasErased(db, id)) throw unknownRequest();
+    return undefined;
+  }
+  if (key !== undefined && key !== row.key) {
+    throw new StepvoteError(
+      'forbidden',
+      'was made under another key; rate it with a key of that name, or the admin key',
+      'id',
+    );
+  }
+  if (gold == null) {
+    await writeFeedback(db, row, feedback);
+    return { correct: row.correct };
+  }
+  const isOurs = await sharesSecret(row, hash);
+  const grade = isOurs ? await gradeRow(row, gold, hash) : null;
   await writeFeedback(db, row, feedback, grade);
-  return grade === null
-    ? { correct: null, reason: OLDER_KEYS }
-    : { correct: (grade ?? row).correct };
+  if (grade) return { correct: grade.correct };
+  return { correct: null, reason: isOurs ? OLDER_KEYS : OTHER_SECRET };
+}
+
+async function sharesSecret(
+  { id, fingerprint, options, answers }: Row,
+  hash: Hash,
+): Promise<boolean> {
+  if (fingerprint) return fingerprint === (await fingerprintOf(hash));
+  if (!options || answers.length === 0) return true;
+  // Of release 0.1.0's rows only those with options are graded, and their answers are letters.
+  const letters = await Promise.all(options.map((_, index) => hash(id, letterAt(index))));
+  return answers.flat().some((answer) => letters.includes(answer));
 }
 
 /** Null when the row cannot be graded for certain. */

@@ -21,3 +21,8 @@ export function keyedHasher(secret: string): Hash {
 export function hashUser(hash: Hash, user: string): Promise<string> {
   return hash('user', user);
 }
+
+/** Tells one secret from another in the log. */
+export async function fingerprintOf(hash: Hash): Promise<string> {
+  return (await hash('fingerprint', '')).slice(0, 8);
+}

@@ -6,6 +6,7 @@ import { createScorers } from '../../scorers';
 import type { WorkersAi } from '../../upstream/workers-ai';
 import { Access, Settings } from '../config/variables';
 import { readExperiments } from '../store/experiments';
+import { Admission } from './admission';
 import { ExperimentCache } from './experiment-cache';
 import { keyedHasher } from './hash';
 import type { LogQueue } from './log-queue';
@@ -37,6 +38,7 @@ export const servicesOf = once((env) => {
     LOG_SECRET,
     SCORERS,
     RATE_LIMIT,
+    RATE_PERIOD = 10,
     RETENTION_DAYS = 90,
     LOG_CAPACITY_MB = 10_000,
   } = settings;
@@ -49,6 +51,7 @@ export const servicesOf = once((env) => {
   }
   const db = drizzle(env.DB);
   return {
+    admission: new Admission(),
     db,
     queue: env.LOG_QUEUE,
     writer: new LogWriter(db, env.LOG_QUEUE),
@@ -63,6 +66,7 @@ export const servicesOf = once((env) => {
       ]),
     ),
     limiter: RATE_LIMIT ? env.RATE_LIMITER : undefined,
+    ratePeriod: RATE_PERIOD,
   };
 });
 

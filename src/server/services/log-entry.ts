@@ -10,7 +10,7 @@ import { majorityOf } from '../../ranking/vote';
 import { ballotColumns, type Entry } from '../store/entry';
 import type { AnswerRules } from '../store/schema';
 import type { RequestContext } from './context';
-import { hashUser, type Hash } from './hash';
+import { fingerprintOf, hashUser, type Hash } from './hash';
 
 export interface Loggable {
   request: Pick<RerankRequest, 'domain' | 'user'>;
@@ -65,6 +65,7 @@ export async function entryOf(
       answers: await Promise.all(pool.groups.map(({ forms }) => hashAll(gradingKeys(forms)))),
       answer_rules: answerRulesOf(pool),
       options: options && (await hashAll(options)),
+      fingerprint: await fingerprintOf(hash),
     },
     stepScores: scored_steps > 0 ? JSON.stringify(steps) : undefined,
     text,

@@ -7,6 +7,7 @@ import { reportFault } from '../../lib/report';
 import type { Entry } from '../store/entry';
 import type { Feedback } from '../store/feedback';
 import { writeEntries, type Database } from '../store/log';
+import { withRoom } from '../store/retention';
 import { parts } from '../store/schema';
 import { recordFeedback } from './grading';
 import type { Hash } from './hash';
@@ -73,10 +74,12 @@ async function receivePart(db: Database, { id, part, of, text }: Part): Promise<
     return true;
   }
   const ours = eq(parts.id, id);
-  const [, [arrived]] = await db.batch([
-    db.insert(parts).values({ id, part, text }).onConflictDoNothing(),
-    db.select({ parts: count() }).from(parts).where(ours),
-  ]);
+  const [, [arrived]] = await withRoom(db.$client, () =>
+    db.batch([
+      db.insert(parts).values({ id, part, text }).onConflictDoNothing(),
+      db.select({ parts: count() }).from(parts).where(ours),
+    ]),
+  );
   if (arrived!.parts < of) return true;
   const all = await db.select().from(parts).where(ours).orderBy(asc(parts.part));
   await writeEntries(db, JSON.parse(all.map((piece) => piece.text).join('')) as Entry[]);
@@ -90,7 +93,12 @@ async function receiveFeedback(db: Database, hash: Hash, feedback: Feedback): Pr
     return (await recordFeedback(db, hash, feedback)) !== undefined;
   } catch (error) {
     if (!(error instanceof StepvoteError)) throw error;
-    // The gold answer names no option, and the caller is no longer there to be told.
+    // The caller is no longer there to be told that its request was erased, or is another key's.
+    if (error.path !== 'gold') {
+      reportFault(`feedback_${error.code}`, feedback.id, error);
+      return true;
+    }
+    // Nor that its gold answer names no option. Its reward still counts.
     reportFault('gold_unreadable', feedback.id, error);
     return receiveFeedback(db, hash, { ...feedback, gold: null });
   }

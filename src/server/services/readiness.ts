@@ -1,8 +1,11 @@
 import type { Services } from '.';
 import { StepvoteError } from '../../lib/errors';
+import type { Notice } from '../../lib/fields';
 import { Calls, Usage } from '../../upstream/calls';
 import { UpstreamError } from '../../upstream/error';
+import { hasOtherSecret } from '../store/fingerprints';
 import { readRow } from '../store/log';
+import { fingerprintOf } from './hash';
 
 const TIMEOUT_MS = 3_000;
 
@@ -23,4 +26,12 @@ export async function checkReady({ db, scorers }: Services): Promise<string> {
   const faults = (await Promise.all(probes)).flat();
   if (faults.length > 0) throw new StepvoteError('unavailable', faults.join(' '));
   return scorer.name;
+}
+
+/** What is amiss, but does not stop requests from being answered. */
+export async function standingWarnings({ db, hash }: Services): Promise<Notice[]> {
+  const message =
+    'The log has requests from under another LOG_SECRET. They cannot be graded, or erased by name, until it is set again.';
+  const changed = await hasOtherSecret(db.$client, await fingerprintOf(hash));
+  return changed ? [{ code: 'log_secret_changed', message }] : [];
 }

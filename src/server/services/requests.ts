@@ -1,4 +1,4 @@
-/** Reads logged requests back, and erases a user's. */
+/** Reads logged requests back. */
 import type { Services } from '.';
 import { StepvoteError } from '../../lib/errors';
 import { readCandidate } from '../../ranking/candidate';
@@ -6,9 +6,7 @@ import type { CandidateInput } from '../../ranking/request';
 import { MAX_STEPS, splitSteps } from '../../text/steps';
 import { ballotsIn } from '../store/entry';
 import { readRequest, readRows } from '../store/log';
-import { deleteUserRows } from '../store/retention';
 import type { Row } from '../store/schema';
-import { hashUser } from './hash';
 
 /** A request with all that is kept of it. */
 export async function findRequest({ db, writer }: Services, id: string) {
@@ -39,12 +37,6 @@ export async function listRequests({ db }: Services, limit: number, before?: str
   return (await readRows(db, limit, before)).map(outcomeOf);
 }
 
-export async function eraseUser({ db, hash, writer }: Services, name: string) {
-  const user = await hashUser(hash, name);
-  await writer.flush((row) => row.user === user);
-  return deleteUserRows(db.$client, user);
-}
-
 /** A row without its lists. */
 function outcomeOf(row: Row) {
   const {
@@ -54,6 +46,7 @@ function outcomeOf(row: Row) {
     answers,
     options,
     answer_rules,
+    fingerprint,
     ...outcome
   } = row;
   return outcome;

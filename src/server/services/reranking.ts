@@ -3,12 +3,13 @@ import type { Services } from '.';
 import { assign, type Assignment, type Enrolment } from '../../experiments/assignment';
 import { reportFault } from '../../lib/report';
 import type { Decision } from '../../ranking/decide';
-import { planRanking } from '../../ranking/plan';
+import { planRanking, runsAsPlanned } from '../../ranking/plan';
 import { readPool } from '../../ranking/pool';
 import { toReply, type RerankReply } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
 import { rerank } from '../../ranking/rerank';
 import { Usage } from '../../upstream/calls';
+import type { Entry } from '../store/entry';
 import type { RequestContext } from './context';
 import { entryOf, type Loggable } from './log-entry';
 import { textToStore } from './stored-text';
@@ -37,22 +38,27 @@ export async function rerankAndLog(
 }
 
 export async function enrol(
-  { experimentCache }: Services,
+  { experimentCache, scorers }: Services,
   { id, waitUntil }: RequestContext,
   request: Enrolment,
 ): Promise<Assignment> {
-  return assign(await experimentCache.get(waitUntil), request, request.user ?? id);
+  return assign(await experimentCache.get(waitUntil), request, request.user ?? id, (inherited) =>
+    runsAsPlanned({ asked: request, inherited, scorers, supplied: request.supplied }),
+  );
 }
 
 /** Call it before waiting for the decision, so that a request whose caller leaves is still logged. */
 export function logWhenDone(
-  { writer, hash }: Services,
+  { admission, writer, hash }: Services,
   context: RequestContext,
   deciding: Promise<Loggable>,
 ): void {
+  // A streamed reply returns from its route long before it is decided.
+  context.share?.keepFor(deciding);
   context.waitUntil(
     deciding
-      .then(async (loggable) => writer.add(await entryOf(context, loggable, hash)))
+      .then((loggable) => entryOf(context, loggable, hash))
+      .then((entry) => admission.counting(context.key, bulkOf(entry), writer.add(entry)))
       .catch((error: unknown) => {
         reportFault('log_entry_lost', context.id, error);
       }),
@@ -75,4 +81,9 @@ export function replyTo(
     experiment: experiment && arm ? { name: experiment, arm } : null,
     warnings: warning ? [...reply.warnings, warning] : reply.warnings,
   };
+}
+
+/** The entries of large requests must not pile up while D1 is slow. Their text is held only once. */
+function bulkOf({ text = '', stepScores = '' }: Entry): number {
+  return (text.length + stepScores.length) / 2;
 }

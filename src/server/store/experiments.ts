@@ -2,6 +2,7 @@
 import { desc, eq } from 'drizzle-orm';
 import type { Experiment } from '../../experiments/definition';
 import type { Database } from './log';
+import { withRoom } from './retention';
 import { armTotals, experiments } from './schema';
 import { rowsFromJson } from './sql';
 
@@ -27,7 +28,8 @@ export async function saveExperiment(
   revision: number,
 ): Promise<boolean> {
   const row = JSON.stringify([{ ...experiment, revision: revision + 1 }]);
-  return (await db.$client.prepare(SAVE).bind(row, revision).run()).meta.changes > 0;
+  const save = db.$client.prepare(SAVE).bind(row, revision);
+  return (await withRoom(db.$client, () => save.run())).meta.changes > 0;
 }
 
 export function readArmTotals(db: Database, experiment: string) {

@@ -1,5 +1,6 @@
 /** Writes a reward, or a gold answer with its grade, to a request's row. */
 import type { Database } from './log';
+import { withRoom } from './retention';
 import { recounting } from './rollups';
 import type { Row } from './schema';
 
@@ -9,6 +10,8 @@ export interface Feedback {
   reward?: number | null;
   /** When it reached us. The latest wins, even if an earlier one waited longer in the queue. */
   at: number;
+  /** The name of the client key that gave it. Absent for the admin, who may rate any request. */
+  key?: string;
 }
 
 /** What a gold answer says of a request. */
@@ -42,5 +45,5 @@ export async function writeFeedback(
       d1.prepare(KEEP_GOLD).bind(id, at, gold),
     );
   }
-  await d1.batch(recounting(d1, [row], changes));
+  await withRoom(d1, () => d1.batch(recounting(d1, [row], changes)));
 }

@@ -2,13 +2,23 @@
 import { desc, eq, lt } from 'drizzle-orm';
 import type { DrizzleD1Database } from 'drizzle-orm/d1';
 import type { Entry } from './entry';
-import { recounting } from './rollups';
+import { withRoom } from './retention';
+import { GRAIN_MS, recounting } from './rollups';
 import { requests, stepScores, texts, type Row } from './schema';
 import { rowsFromJson } from './sql';
 
 export type Database = DrizzleD1Database & { $client: D1Database };
 
-const INSERT_ROWS = `insert or ignore into ${rowsFromJson(requests)}`;
+/** `?1` lists each row's id, user and time. One made before its user's erasure is erased as well. */
+const MARK_ERASED = `insert or ignore into erasures (subject, at)
+  select value ->> 0, at from json_each(?1) join erasures on subject = value ->> 1 and at >= value ->> 2`;
+
+const INSERT_ROWS = `insert or ignore into ${rowsFromJson(requests)}
+  where not exists (select 1 from erasures where subject = value ->> 'id')`;
+
+/** It writes only once a day. */
+const NOTE_FINGERPRINT = `insert into fingerprints (fingerprint, last_day) values (?1, ?2)
+  on conflict do update set last_day = excluded.last_day where excluded.last_day > last_day`;
 
 /** Now that D1 is back, a request that could not be assigned is counted against its experiment. */
 const NAME_MISSED_EXPERIMENT = `update requests set experiment = (
@@ -22,30 +32,36 @@ export async function writeEntries(
   entries: readonly Entry[],
 ): Promise<void> {
   const rows = entries.map(({ row }) => row);
-  const missed = rows.filter(({ left_out }) => left_out === 'unavailable').map(({ id }) => id);
+  const forAny = (query: string, list: unknown[]) =>
+    list.length > 0 ? [d1.prepare(query).bind(JSON.stringify(list))] : [];
   const beside = (into: string, values: string, column: 'stepScores' | 'text') => {
     const pairs = entries.flatMap((entry) =>
       entry[column] ? [[entry.row.id, entry[column]]] : [],
     );
-    const tuples = pairs.map(() => '(?, ?)').join(', ');
-    return pairs.length > 0
-      ? [
-          d1
-            .prepare(`insert or ignore into ${into} select ${values} from (values ${tuples})`)
-            .bind(...pairs.flat()),
-        ]
-      : [];
+    const query = `insert or ignore into ${into} select ${values}
+      from (values ${pairs.map(() => '(?, ?)').join(', ')})
+      where exists (select 1 from requests where id = column1)`;
+    return pairs.length > 0 ? [d1.prepare(query).bind(...pairs.flat())] : [];
   };
-  await d1.batch(
-    recounting(d1, rows, [
-      d1.prepare(INSERT_ROWS).bind(JSON.stringify(rows)),
-      ...beside('step_scores (id, scores)', '*', 'stepScores'),
-      ...beside('texts (id, body, bytes)', '*, length(cast(column2 as blob))', 'text'),
-      ...(missed.length > 0
-        ? [d1.prepare(NAME_MISSED_EXPERIMENT).bind(JSON.stringify(missed))]
-        : []),
-    ]),
-  );
+  // A batch comes from one isolate, and so from under one secret.
+  const { fingerprint } = rows[0]!;
+  const day = Math.floor(Math.max(...rows.map(({ created_at }) => created_at)) / GRAIN_MS.day);
+
+  const statements = recounting(d1, rows, [
+    ...forAny(
+      MARK_ERASED,
+      rows.flatMap(({ id, user, created_at }) => (user ? [[id, user, created_at]] : [])),
+    ),
+    ...forAny(INSERT_ROWS, rows),
+    ...beside('step_scores (id, scores)', '*', 'stepScores'),
+    ...beside('texts (id, body, bytes)', '*, length(cast(column2 as blob))', 'text'),
+    ...forAny(
+      NAME_MISSED_EXPERIMENT,
+      rows.filter(({ left_out }) => left_out === 'unavailable').map(({ id }) => id),
+    ),
+    ...(fingerprint ? [d1.prepare(NOTE_FINGERPRINT).bind(fingerprint, day)] : []),
+  ]);
+  await withRoom(d1, () => d1.batch(statements));
 }
 
 export function readRow(db: Database, id: string): Promise<Row | undefined> {

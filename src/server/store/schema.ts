@@ -75,6 +75,8 @@ export const requests = sqliteTable(
     options: json<string[]>(),
     /** Null in a row of release 0.1.0, whose keys were made by other rules. */
     answer_rules: json<AnswerRules>(),
+    /** Of the `LOG_SECRET` that its hashes were made with. Null in a row of release 0.1.0. */
+    fingerprint: text(),
 
     /** The groups that the gold answer matches. */
     gold_groups: json<number[]>(),
@@ -123,6 +125,24 @@ export const parts = sqliteTable(
   'parts',
   { id: text().notNull(), part: integer().notNull(), text: text().notNull() },
   (row) => [primaryKey({ columns: [row.id, row.part] })],
+);
+
+/** Each `LOG_SECRET` that rows have been written under, and the last day on which one was. */
+export const fingerprints = sqliteTable('fingerprints', {
+  fingerprint: text().primaryKey(),
+  /** In days since 1970. */
+  last_day: integer().notNull(),
+});
+
+/** What was erased and when, so that it stays out if it was still being scored, or in the queue. */
+export const erasures = sqliteTable(
+  'erasures',
+  {
+    /** A user's keyed hash, or the id of one of their requests. */
+    subject: text().primaryKey(),
+    at: integer().notNull(),
+  },
+  (row) => [index('erasures_by_time').on(row.at)],
 );
 
 export const experiments = sqliteTable('experiments', {
