@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { idAt } from '../../src/server/store/sql';
 import { scored } from '../support/ranking';
 import { testWorker } from '../support/worker';
 
@@ -84,12 +85,15 @@ test('near the cap, text goes before step scores or any outcome', async () => {
 
 test('at 95% of the cap, only the oldest twentieth of the text goes', async () => {
   const worker = await start({ LOG_CAPACITY_MB: 10.8 });
-  await worker.sql(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 200)
-    insert into texts select printf('%09d', i), 50000, null, hex(zeroblob(25000)) from n`);
+  await worker.sql(
+    `with recursive n(i) as (select 1 union all select i + 1 from n where i < 200)
+    insert into texts select printf('%s-%03d', ?, i), 50000, null, hex(zeroblob(25000)) from n`,
+    idAt(Date.now() - 60_000),
+  );
   expect((await worker.get('/analytics/storage')).body.bytes / 10.8e6).toBeCloseTo(0.95, 1);
   await worker.runCron();
   const [{ left, oldest }] = await worker.sql(
-    'select count(*) as left, min(id) + 0 as oldest from texts',
+    'select count(*) as left, substr(min(id), -3) + 0 as oldest from texts',
   );
   expect([left >= 186, left + oldest]).toEqual([true, 201]);
   expect((await worker.get('/analytics/storage')).body.bytes).toBeLessThanOrEqual(0.9 * 10.8e6);

@@ -37,13 +37,13 @@ export function liveScorer(
   };
 }
 
-/** Waits out a rate limit. Any other failure ends the run, which the same command resumes. */
+/** Waits out a rate limit or a busy server. Any other failure ends the run, which the same command resumes. */
 export async function retryIfRateLimited<T>(name: string, call: () => Promise<T>): Promise<T> {
   try {
     return await call();
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    if (error.code !== 'rate_limited')
+    if (error.details.status !== 429)
       throw new Failure(`${name}: ${error.message}\nRun the same command again to resume.`);
     await sleep(error.details.retryAfterMs ?? 1000);
     return retryIfRateLimited(name, call);
