@@ -6,7 +6,7 @@ import { basename } from 'node:path';
 import type { PoolRow } from '../src/cli/eval/source';
 import { table } from '../src/cli/terminal';
 import { requestOf } from '../src/evaluation/records';
-import { AGGREGATOR_NAMES, type Aggregator } from '../src/ranking/aggregators';
+import { FORMULA_NAMES, type Aggregator } from '../src/ranking/aggregators';
 import type { Scorer } from '../src/scorers/scorer';
 import { rankInProcess, readPools } from './support';
 
@@ -44,7 +44,7 @@ async function replay(
 const rows = [['File and aggregator', 'Full', 'Lazy', 'Ratio', 'No call', 'Calls each', 'Changed']];
 for (const file of process.argv.slice(2)) {
   const pools = await readPools(file);
-  for (const aggregator of AGGREGATOR_NAMES.filter((name) => name !== 'majority')) {
+  for (const aggregator of FORMULA_NAMES.filter((name) => name !== 'majority')) {
     const sums = { full: 0, lazy: 0, free: 0, calls: 0, changed: 0 };
     for (const row of pools) {
       const [full, lazy] = [

@@ -14,7 +14,8 @@ import { benchWorker, post, quantile, rankInProcess, readPools, time } from './s
 const ECHO = `import { Hono } from 'hono';
 export default new Hono().post('/rerank', async (c) => c.json(await c.req.json()));`;
 
-const requests = (await readPools(process.argv[2])).map(({ record }) => requestOf(record));
+const rows = await readPools(process.argv[2]);
+const requests = rows.map(({ record }) => requestOf(record));
 const { outputFiles } = await build({
   stdin: { contents: ECHO, resolveDir: '.' },
   bundle: true,
@@ -27,8 +28,23 @@ const echo = new Miniflare({
   cf: false,
   compatibilityDate: '2026-04-26',
 });
-const worker = await benchWorker();
-const urls = { echo: `${(await echo.ready).origin}/rerank`, worker: `${worker.url}/rerank` };
+const [worker, fitted] = [await benchWorker(), await benchWorker()];
+
+/** workerd's own port, since a deployed Worker has no local server in front of it. */
+const urlOf = async (runtime: Miniflare) => `${(await runtime.ready).origin}/rerank`;
+const urls = {
+  echo: await urlOf(echo),
+  worker: await urlOf(worker.miniflare),
+  fitted: await urlOf(fitted.miniflare),
+};
+
+for (const { record, right } of rows) {
+  const { id, winner } = await fitted.client.rerank(requestOf(record));
+  await fitted.client.feedback(
+    record.gold ? { id, gold: record.gold } : { id, reward: Number(right[winner]) },
+  );
+}
+const fitting = await time(() => fitted.client.call('POST', '/fits', {}));
 
 async function timed(url: string, bodies: string[]): Promise<number[]> {
   const times = [];
@@ -62,9 +78,11 @@ const figures = (name: string, times: number[]) => [
 ];
 const ratio = (a: number[], b: number[]) => (quantile(a, 0.5) / quantile(b, 0.5)).toFixed(2);
 
-const [bare, ours] = await sideBySide(
+const [bare, ours, withFit, fronted] = await sideBySide(
   [urls.echo, bodiesOf(requests)],
   [urls.worker, bodiesOf(requests)],
+  [urls.fitted, bodiesOf(requests)],
+  [`${worker.url}/rerank`, bodiesOf(requests)],
 );
 
 // workerd's clock has no resolution to speak of, so the same code is timed in Node.
@@ -102,12 +120,17 @@ console.log(
     ['Milliseconds', 'Median', 'Mean', 'p95'],
     figures('Bare Hono echo', bare!),
     figures('Worker', ours!),
+    figures('Worker with a fit', withFit!),
+    figures('Worker behind the local server', fronted!),
     figures('Ranking alone, first pass', ranking.slice(0, requests.length)),
     figures('Ranking alone, second pass', ranking.slice(requests.length)),
   ]),
 );
-console.log(`\nWorker ÷ echo: ${ratio(ours!, bare!)}`);
+console.log(
+  `\nWorker ÷ echo: ${ratio(ours!, bare!)}. With a fit ÷ without: ${ratio(withFit!, ours!)}.`,
+);
+console.log(`The fit on ${rows.length} requests took ${fitting.toFixed(0)} ms.`);
 console.log(
   `Ten times the candidates: ${ratio(wider!, once!)}. Ten times the text: ${ratio(longer!, once!)}.`,
 );
-await Promise.all([worker.stop(), echo.dispose()]);
+await Promise.all([worker.stop(), fitted.stop(), echo.dispose()]);

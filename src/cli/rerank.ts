@@ -32,11 +32,13 @@ function describe({
   groups,
   results,
   strategy,
+  confidence,
   degraded,
   warnings,
 }: RerankReply): string {
   const ran = [strategy.scorer, strategy.reducer, strategy.aggregator].filter(Boolean).join(', ');
-  const headline = `Winner: candidate ${winner}${answer === null ? '' : `, answer ${oneLine(answer)}`}${ran && ` (${ran})`}`;
+  const sure = confidence === null ? '' : `, confidence ${confidence.toFixed(2)}`;
+  const headline = `Winner: candidate ${winner}${answer === null ? '' : `, answer ${oneLine(answer)}`}${ran && ` (${ran})`}${sure}`;
   const notices = [...(degraded ? [degraded] : []), ...warnings].map(
     ({ code, message }) => `${code}: ${message}`,
   );

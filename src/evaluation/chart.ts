@@ -6,7 +6,7 @@ const [WIDTH, HEIGHT] = [640, 400];
 const PLOT = { left: 60, right: 500, top: 20, bottom: 345 };
 
 /** Okabe and Ito's palette, which colour-blind readers can tell apart. */
-const COLOURS = ['#000000', '#0072b2', '#d55e00', '#009e73', '#999999'];
+const COLOURS = ['#000000', '#0072b2', '#d55e00', '#009e73', '#cc79a7', '#999999'];
 
 /** `names` are our own names for strategies, so they need no escaping. */
 export function chartOf(points: PoolReport['by_n'], names: string[]): string {

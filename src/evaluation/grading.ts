@@ -1,15 +1,24 @@
 /** Turns a pool and its scores into the few numbers that accuracy is computed from. */
 import { goldKeys, gradingKeys, matchesGold } from '../answers/grading';
+import type { Labelled } from '../fitting/labels';
+import type { Evidence, PoolKind } from '../ranking/features';
 import type { Pool } from '../ranking/pool';
-import type { Ballot } from '../ranking/vote';
 
-export interface GradedCandidate extends Omit<Ballot, 'score'> {
+export interface GradedCandidate extends Omit<Evidence, 'score'> {
   /** Its step scores, or its one score. Empty when it has none. */
   scores: number[];
   right: boolean;
 }
 
 export type GradedPool = GradedCandidate[];
+
+export interface GradedQuestion extends Pick<Labelled, 'inOrder'> {
+  domain: string | null;
+  kind: PoolKind;
+  pool: GradedPool;
+  /** Where it is known, so that a question that comes twice is never on both sides of a cross-validation. */
+  question?: string;
+}
 
 /** Whether each candidate is right. One without an answer is not. */
 export function gradeByGold({ candidates, groups, rules }: Pool, gold: string): boolean[] {
@@ -21,10 +30,11 @@ export function gradeByGold({ candidates, groups, rules }: Pool, gold: string): 
 
 /** A pool with each candidate's step scores, where it has any, and whether it is right. */
 export function gradedPoolOf(pool: Pool, right: boolean[], scores?: number[][] | null): GradedPool {
-  return pool.candidates.map(({ group, standsAlone, complete }, index) => ({
+  return pool.candidates.map(({ group, standsAlone, complete, model }, index) => ({
     group,
     standsAlone,
     complete,
+    model,
     scores: scores?.[index] ?? [],
     right: right[index]!,
   }));

@@ -1,79 +1,122 @@
-/** Accuracy on a pool file. Every figure is a share, from 0 to 1. */
-import { mean, range } from '../lib/numbers';
-import { seeded, shuffled } from '../lib/random';
+/** What graded pools say of each strategy. `stepvote eval` and replay both give this. Shares run from 0 to 1. */
+import * as z from 'zod';
+import { groupBy, mean, range } from '../lib/numbers';
 import { shareTrue } from '../lib/statistics';
-import type { GradedPool } from './grading';
-import { choosesRight, compareWithMajority, nameOf, tryStrategies, type Trial } from './strategies';
+import { compare, Comparison, oneSampleOf } from './comparison';
+import { ConfidenceReport, reportOnConfidence } from './confidence';
+import type { GradedPool, GradedQuestion } from './grading';
+import {
+  fitHeldOut,
+  judgeOf,
+  nameOf,
+  trialInUse,
+  tryStrategies,
+  type InUse,
+  type Trial,
+} from './strategies';
+import { subsetsOf, type Subsets } from './subsets';
 
-/** As in VersaPRM's paper. */
-const SUBSETS = 10;
+const Accuracies = z.record(z.string(), z.number()).describe('By the name of the strategy.');
 
-export interface GradedQuestion {
-  domain: string | null;
-  pool: GradedPool;
-}
+export const PoolReport = z.object({
+  questions: z.int(),
+  candidates: z.int(),
+  answers_found: z.number(),
+  first: z.number().describe('The accuracy of the first candidate.'),
+  pass_at_1: z.number().describe('The accuracy of one candidate at random.'),
+  any_right: z.number(),
+  strategies: z.array(Comparison).describe('Best first.'),
+  domains: z.array(
+    z.object({ domain: z.string().nullable(), questions: z.int(), accuracy: Accuracies }),
+  ),
+  by_n: z.array(z.object({ n: z.int(), accuracy: Accuracies })),
+  models: z
+    .array(z.object({ model: z.string(), candidates: z.int(), accuracy: z.number() }))
+    .describe('Best first.'),
+  confidence: z
+    .array(ConfidenceReport)
+    .describe('For the strategy in use and for `fitted`. Empty with too few labels for a fit.'),
+});
 
-export type PoolReport = ReturnType<typeof reportOnPools>;
+export type PoolReport = z.infer<typeof PoolReport>;
 
-export function reportOnPools(questions: readonly GradedQuestion[], seed: number) {
+export function reportOnPools(
+  questions: readonly GradedQuestion[],
+  inUse: InUse,
+  seed = 0,
+): PoolReport {
   const pools = questions.map(({ pool }) => pool);
-  const trials = tryStrategies(pools);
+  const fitted = fitHeldOut(questions, inUse.reducer);
+  const trials = tryStrategies(pools, fitted);
+  const current = trialInUse(trials, inUse);
+  const subsets = subsetsOf(pools, seed);
+  const watched = trials.filter((trial) => trial === current || trial.aggregator === 'fitted');
   return {
     questions: pools.length,
     candidates: pools.flat().length,
     answers_found: shareTrue(pools.flat().map(({ group }) => group !== null)),
     first: shareTrue(pools.map(firstRight)),
-    /** A candidate at random. */
-    pass_at_1: mean(pools.map((pool) => shareTrue(pool.map(({ right }) => right)))),
+    pass_at_1: mean(pools.map(oneSampleOf)),
     any_right: shareTrue(pools.map(anyRight)),
-    strategies: compareWithMajority(trials, seed),
+    strategies: compare(trials, pools, current, seed),
     domains: accuracyByDomain(questions, trials),
-    by_n: accuracyByN(pools, trials, seed),
+    by_n: accuracyByN(trials, subsets),
+    models: accuracyByModel(pools),
+    confidence: fitted
+      ? watched.map((trial) => reportOnConfidence(pools, trial, fitted, subsets))
+      : [],
   };
 }
 
-export function accuracyByDomain(questions: readonly GradedQuestion[], trials: readonly Trial[]) {
+/** By name, and last the questions that have none. */
+function accuracyByDomain(
+  questions: readonly GradedQuestion[],
+  trials: readonly Trial[],
+): PoolReport['domains'] {
   const columns = [
     { name: 'first', right: questions.map(({ pool }) => firstRight(pool)) },
     ...trials.map((trial) => ({ name: nameOf(trial), right: trial.right })),
     { name: 'any right', right: questions.map(({ pool }) => anyRight(pool)) },
   ];
-  const domains = [...new Set(questions.flatMap(({ domain }) => domain ?? []))].sort();
-  return domains.map((domain) => {
-    const within = range(questions.length).filter((index) => questions[index]!.domain === domain);
-    const accuracyOf = (right: boolean[]) => shareTrue(within.map((index) => right[index]!));
-    const accuracy = Object.fromEntries(
-      columns.map(({ name, right }) => [name, accuracyOf(right)]),
-    );
-    return { domain, questions: within.length, accuracy };
-  });
-}
-
-/** Accuracy with N = 1, 2, 4 … of each pool's candidates, averaged over random subsets. */
-function accuracyByN(pools: GradedPool[], trials: Trial[], seed: number) {
-  const random = seeded(seed);
-  const orders = range(SUBSETS).map(() => pools.map((pool) => shuffled(pool, random)));
-  const most = pools.reduce((longest, { length }) => Math.max(longest, length), 1);
-  const sizes = range(Math.ceil(Math.log2(most)) + 1).map((power) => Math.min(2 ** power, most));
-  return sizes.map((n) => {
-    const over = (isRight: (subset: GradedPool, index: number) => boolean) =>
-      mean(
-        orders.map((order) =>
-          shareTrue(order.map((pool, index) => isRight(pool.slice(0, n), index))),
-        ),
+  return [...groupBy(range(questions.length), (index) => questions[index]!.domain)]
+    .sort(([a], [b]) => (b === null || (a !== null && a < b) ? -1 : 1))
+    .map(([domain, within]) => {
+      const accuracyOf = (right: boolean[]) => shareTrue(within.map((index) => right[index]!));
+      const accuracy = Object.fromEntries(
+        columns.map(({ name, right }) => [name, accuracyOf(right)]),
       );
-    const entries = trials.map((trial): [string, number] => [
-      nameOf(trial),
-      over((subset, index) => choosesRight(subset, { ...trial, b: trial.heldOutB?.[index] })),
-    ]);
-    return { n, accuracy: Object.fromEntries([...entries, ['any right', over(anyRight)]]) };
+      return { domain, questions: within.length, accuracy };
+    });
+}
+
+function accuracyByN(trials: readonly Trial[], { orders, sizes }: Subsets): PoolReport['by_n'] {
+  const names = [...trials.map(nameOf), 'any right'];
+  return sizes.map((n) => {
+    const verdicts = orders.flatMap((order) =>
+      order.map((pool, index) => {
+        const subset = pool.slice(0, n);
+        return [...trials.map(judgeOf(subset, index)), anyRight(subset)];
+      }),
+    );
+    const entries = names.map(
+      (name, at) => [name, shareTrue(verdicts.map((row) => row[at]!))] as const,
+    );
+    return { n, accuracy: Object.fromEntries(entries) };
   });
 }
 
-function firstRight(pool: GradedPool): boolean {
-  return pool[0]!.right;
+function accuracyByModel(pools: readonly GradedPool[]): PoolReport['models'] {
+  const named = pools.flat().filter(({ model }) => model);
+  return Array.from(
+    groupBy(named, ({ model }) => model!),
+    ([model, own]) => ({
+      model,
+      candidates: own.length,
+      accuracy: shareTrue(own.map(({ right }) => right)),
+    }),
+  ).sort((a, b) => b.accuracy - a.accuracy);
 }
 
-export function anyRight(pool: GradedPool): boolean {
-  return pool.some(({ right }) => right);
-}
+const firstRight = (pool: GradedPool): boolean => pool[0]!.right;
+
+const anyRight = (pool: GradedPool): boolean => pool.some(({ right }) => right);

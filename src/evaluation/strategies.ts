@@ -1,18 +1,35 @@
-/** Runs every aggregator and reducer on graded pools. `stepvote eval` and replay both use this. */
+/** Runs every aggregator and reducer on graded pools. What is fitted is tested only on pools that it never saw. */
+import { FOLDS, type Labelled } from '../fitting/labels';
+import { train } from '../fitting/train';
 import { range } from '../lib/numbers';
-import { seeded } from '../lib/random';
-import { bootstrapGain, mcNemar, pair, shareTrue } from '../lib/statistics';
-import { AGGREGATOR_NAMES, weigher, type Aggregator, type Weigh } from '../ranking/aggregators';
+import {
+  FORMULA_NAMES,
+  weigher,
+  type Aggregator,
+  type Formula,
+  type Weigh,
+} from '../ranking/aggregators';
+import type { Evidence } from '../ranking/features';
+import { canVote, chancesIn, weighByChance, type Chances, type Predictor } from '../ranking/fit';
 import { reduce, REDUCER_NAMES, type Reducer } from '../ranking/reducers';
 import { byStanding, vote } from '../ranking/vote';
-import type { GradedPool } from './grading';
-
-const FOLDS = 5;
+import type { GradedPool, GradedQuestion } from './grading';
 
 /** From the middle outwards, so that a tie between values of `b` goes to the mildest. */
 const B_GRID = range(19)
   .map((step) => (step + 1) / 20)
   .sort((a, b) => Math.abs(a - 0.5) - Math.abs(b - 0.5));
+
+export interface InUse {
+  aggregator: Aggregator;
+  reducer: Reducer;
+}
+
+export interface Fitted {
+  reducer: Reducer;
+  /** For each pool, a predictor that was fitted without it, if its kind has enough labels. */
+  heldOut: (Predictor | undefined)[];
+}
 
 export interface Trial {
   aggregator: Aggregator;
@@ -22,21 +39,47 @@ export interface Trial {
   b?: number;
   /** For each pool, the `b` that it was tested with: one that was fitted without it. */
   heldOutB?: number[];
+  /** For the aggregator `fitted`. */
+  fitted?: Fitted;
   /** Whether it chose a right candidate in each pool. */
   right: boolean[];
 }
 
-/** Majority first, then every other strategy that the pools' scores allow. */
-export function tryStrategies(pools: readonly GradedPool[]): Trial[] {
+type Strategy = Omit<Trial, 'right'>;
+
+/** Undefined when no kind of pool has enough labels. */
+export function fitHeldOut(
+  questions: readonly GradedQuestion[],
+  reducer: Reducer,
+): Fitted | undefined {
+  const folds = new Map<unknown, number>();
+  const labels = questions.map(({ pool, kind, question, inOrder }, index): Labelled => {
+    const key = question ?? index;
+    if (!folds.has(key)) folds.set(key, folds.size % FOLDS);
+    const judged = evidenceOf(pool, reducer).map((one, at) => ({
+      ...one,
+      outcome: Number(pool[at]!.right),
+    }));
+    return { kind, inOrder, scoring: 'full', fold: folds.get(key)!, pool: judged };
+  });
+  const trained = train(labels, ['full']);
+  const heldOut = labels.map(
+    ({ kind, fold }) => trained.find(({ predictor }) => predictor.kind === kind)?.heldOut[fold],
+  );
+  return trained.length > 0 ? { reducer, heldOut } : undefined;
+}
+
+/** Majority, then every other strategy that the pools' scores allow. */
+export function tryStrategies(pools: readonly GradedPool[], fitted?: Fitted): Trial[] {
   const mostSteps = pools.flat().reduce((most, { scores }) => Math.max(most, scores.length), 0);
   const reducers = mostSteps > 1 ? REDUCER_NAMES : mostSteps === 1 ? [null] : [];
   const scored = reducers.flatMap((reducer) => {
     const outcomes = pools.map((pool) => outcomeUnder(pool, reducer));
-    const run = (aggregator: Aggregator, b?: number) => {
+    const run = (aggregator: Formula, b?: number) => {
       const weigh = weigher(aggregator, b);
       return outcomes.map((isRight) => isRight(weigh));
     };
-    return AGGREGATOR_NAMES.filter((aggregator) => aggregator !== 'majority').map((aggregator) => ({
+    return FORMULA_NAMES.filter((aggregator) => aggregator !== 'majority').map((aggregator) => ({
       aggregator,
       reducer,
       ...(aggregator === 'logit'
@@ -44,34 +87,73 @@ export function tryStrategies(pools: readonly GradedPool[]): Trial[] {
         : { right: run(aggregator) }),
     }));
   });
-  const byAggregator = scored.sort(
-    (a, b) => AGGREGATOR_NAMES.indexOf(a.aggregator) - AGGREGATOR_NAMES.indexOf(b.aggregator),
-  );
-  const majority = { aggregator: 'majority', reducer: null } as const;
+  const tried = (strategy: Strategy): Trial => ({
+    ...strategy,
+    right: pools.map((pool, index) => judgeOf(pool, index)(strategy)),
+  });
   return [
-    { ...majority, right: pools.map((pool) => choosesRight(pool, majority)) },
-    ...byAggregator,
+    tried({ aggregator: 'majority', reducer: null }),
+    ...scored.sort(
+      (a, b) => FORMULA_NAMES.indexOf(a.aggregator) - FORMULA_NAMES.indexOf(b.aggregator),
+    ),
+    ...(fitted
+      ? [tried({ aggregator: 'fitted', reducer: mostSteps > 1 ? fitted.reducer : null, fitted })]
+      : []),
   ];
 }
 
-export function choosesRight(
-  pool: GradedPool,
-  { aggregator, reducer, b }: Omit<Trial, 'right'>,
-): boolean {
-  // The baseline sees no scores, not even to choose within a group.
-  const seen =
-    aggregator === 'majority' ? pool.map((candidate) => ({ ...candidate, scores: [] })) : pool;
-  return outcomeUnder(seen, reducer)(weigher(aggregator, b));
+/** Without scores every aggregator is majority, and without a fit `fitted` is the weighted vote. */
+export function trialInUse(trials: readonly Trial[], { aggregator, reducer }: InUse): Trial {
+  const find = (name: Aggregator) =>
+    trials.find((trial) => trial.aggregator === name && (trial.reducer ?? reducer) === reducer);
+  return find(aggregator) ?? find('wmv') ?? trials[0]!;
 }
 
-/** Does the work that all aggregators share, and gives a quick test of whether one chooses rightly. */
-function outcomeUnder(pool: GradedPool, reducer: Reducer | null): (weigh: Weigh) => boolean {
-  const ballots = pool.map(({ group, standsAlone, complete, scores }) => ({
+/** Says whether a strategy chooses rightly in `pool`, which is the pool at `index` or a part of it. */
+export function judgeOf(pool: GradedPool, index: number): (strategy: Strategy) => boolean {
+  const outcomes = new Map<Reducer | null, (weigh: Weigh) => boolean>();
+  return (strategy) => {
+    const { aggregator, reducer, heldOutB } = strategy;
+    if (aggregator === 'fitted' || aggregator === 'majority')
+      return pool[winnerOf(pool, strategy, index)]!.right;
+    if (!outcomes.has(reducer)) outcomes.set(reducer, outcomeUnder(pool, reducer));
+    return outcomes.get(reducer)!(weigher(aggregator, heldOutB?.[index]));
+  };
+}
+
+/** `chances` spares working them out again. */
+export function winnerOf(
+  pool: GradedPool,
+  { aggregator, reducer, heldOutB, fitted }: Strategy,
+  index: number,
+  chances?: Chances,
+): number {
+  // The baseline sees no scores, not even to choose within a group.
+  const ballots =
+    aggregator === 'majority'
+      ? pool.map((one) => ({ ...one, score: null }))
+      : evidenceOf(pool, reducer);
+  const predictor = fitted?.heldOut[index];
+  const weigh =
+    predictor && canVote(predictor)
+      ? weighByChance(chances ?? chancesIn(ballots, predictor))
+      : weigher(aggregator === 'fitted' ? 'wmv' : aggregator, heldOutB?.[index]);
+  return vote(ballots, weigh).order[0]!;
+}
+
+export function evidenceOf(pool: GradedPool, reducer: Reducer | null): Evidence[] {
+  return pool.map(({ group, standsAlone, complete, model, scores }) => ({
     group,
     standsAlone,
     complete,
+    model,
     score: scores.length > 0 ? reduce(reducer ?? 'last', scores) : null,
   }));
+}
+
+/** Does the work that all formulas share, and gives a quick test of whether one chooses rightly. */
+function outcomeUnder(pool: GradedPool, reducer: Reducer | null): (weigh: Weigh) => boolean {
+  const ballots = evidenceOf(pool, reducer);
   const { standings, order } = vote(ballots, weigher('majority'));
   const entrants = standings.map(({ members }) => ({
     members,
@@ -101,28 +183,6 @@ function fitB(results: boolean[][]): Pick<Trial, 'b' | 'heldOutB' | 'right'> {
     heldOutB: pools.map((pool) => B_GRID[chosen[pool % FOLDS]!]!),
     right: pools.map((pool) => results[chosen[pool % FOLDS]!]![pool]!),
   };
-}
-
-/** Each trial's accuracy, and its gain over majority on the same pools. */
-export function compareWithMajority(trials: readonly Trial[], seed = 0) {
-  return trials.map(({ aggregator, reducer, b, right }) => {
-    const paired = pair(right, trials[0]!.right);
-    const { n, wins, losses } = paired;
-    const gain = {
-      mean: (wins - losses) / n,
-      interval: bootstrapGain(paired, seeded(seed)),
-      wins,
-      losses,
-      p: mcNemar(paired),
-    };
-    return {
-      aggregator,
-      reducer,
-      b,
-      accuracy: shareTrue(right),
-      gain: aggregator === 'majority' ? null : gain,
-    };
-  });
 }
 
 export function nameOf({ aggregator, reducer }: Pick<Trial, 'aggregator' | 'reducer'>): string {

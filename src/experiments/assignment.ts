@@ -38,11 +38,7 @@ export async function assign(
   unit: string,
   canRun: (inherited: ArmStrategy) => boolean,
 ): Promise<Assignment> {
-  const relevant = experiments.filter(({ domain }) => domain === null || domain === asked.domain);
-  const inherited = relevant
-    .toSorted((a, b) => (a.ended_at ?? 0) - (b.ended_at ?? 0))
-    .flatMap(({ arms, winner }) => arms.filter(({ name }) => name === winner))
-    .reduce(overlay, {});
+  const inherited = winnersFor(experiments, asked.domain);
   if (!current) {
     const message = 'Experiments could not be read, so this request took part in none.';
     return {
@@ -52,7 +48,7 @@ export async function assign(
     };
   }
 
-  const running = relevant.find(({ status }) => status === 'running');
+  const running = covering(experiments, asked.domain).find(({ status }) => status === 'running');
   if (!running) return { inherited };
   const { name, arms } = running;
   const varied = variedFields(arms);
@@ -74,7 +70,8 @@ export async function assign(
   // Asked of every arm, since leaving only one arm's requests out would bias the comparison.
   const rivals = arms.map((rival) => overlay(inherited, rival));
   const unable = arms.find((_, index) => !canRun(rivals[index]!));
-  if (unable) return leftOut(`Arm ${unable.name} has no b for the scores of this request`);
+  if (unable)
+    return leftOut(`Arm ${unable.name} has no b or no fit for the scores of this request`);
 
   const arm = armAt(arms, await pointOf(running, unit));
   const shareScores = varied.every(
@@ -86,6 +83,23 @@ export async function assign(
     arm: arm.name,
     rivals: shareScores ? rivals : undefined,
   };
+}
+
+/** The strategy that ended experiments have made a domain's default. */
+export function winnersFor(
+  experiments: readonly Experiment[],
+  domain?: string | null,
+): ArmStrategy {
+  return covering(experiments, domain)
+    .toSorted((a, b) => (a.ended_at ?? 0) - (b.ended_at ?? 0))
+    .flatMap(({ arms, winner }) => arms.filter(({ name }) => name === winner))
+    .reduce(overlay, {});
+}
+
+function covering(experiments: readonly Experiment[], domain?: string | null): Experiment[] {
+  return experiments.filter(
+    (experiment) => experiment.domain === null || experiment.domain === domain,
+  );
 }
 
 /** A `b` was fitted for one scorer, so it does not outlive a change of scorer. */
@@ -110,7 +124,9 @@ function armAt(arms: Arm[], point: number): Arm {
 
 /** Whether the arms would have served different candidates. Null where that cannot be known. */
 export function diverged({ rivals }: Assignment, decision: Decision): boolean | null {
-  if (!rivals || decision.degraded || decision.strategy?.scoring !== 'full') return null;
+  // By the plan, which all arms share: `fitted` scores in full even where the others would not.
+  if (!rivals || decision.degraded || !decision.strategy || decision.plan.scoring !== 'full')
+    return null;
   const winners = rivals.map((arm) => winnerUnder(decision, planInArm(decision.plan, arm)));
   return new Set(winners).size > 1;
 }

@@ -1,12 +1,5 @@
 /** Confidence sequences (Waudby-Smith et al.): intervals that hold however often someone looks. */
 
-import * as z from 'zod';
-
-/** Documented as a plain list, because some OpenAPI tools misread a tuple. */
-export const Interval = z
-  .tuple([z.number(), z.number()])
-  .meta({ type: 'array', items: { type: 'number' }, minItems: 2, maxItems: 2 });
-
 /** The intervals are at their tightest near this many units, and widen only slowly away from it. */
 const TUNED_FOR_UNITS = 1000;
 

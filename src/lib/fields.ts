@@ -14,6 +14,11 @@ export const Answer = z
     'a JSON number this large has lost digits; send it as a string',
   );
 
+/** Documented as a plain list, because some OpenAPI tools misread a tuple. */
+export const Interval = z
+  .tuple([z.number(), z.number()])
+  .meta({ type: 'array', items: { type: 'number' }, minItems: 2, maxItems: 2 });
+
 /** A warning, or the reason why a reply is degraded. */
 export const Notice = z.object({ code: z.string(), message: z.string() }).meta({ id: 'Notice' });
 

@@ -6,6 +6,12 @@ export function mean(values: readonly number[]): number {
   return sum(values) / values.length;
 }
 
+export function dot(a: readonly number[], b: readonly number[]): number {
+  let total = 0;
+  for (let at = 0; at < a.length; at++) total += a[at]! * b[at]!;
+  return total;
+}
+
 /** Rounds to significant digits, which keeps tiny products apart where decimals would not. */
 export function significant(value: number, digits: number): number {
   return Number(value.toPrecision(digits));
@@ -32,4 +38,9 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
     groups.get(key)!.push(item);
   }
   return groups;
+}
+
+/** The most frequent item, or of several the first. Undefined when there are none. */
+export function commonest<T>(items: Iterable<T>): T | undefined {
+  return [...groupBy(items, (item) => item).values()].sort((a, b) => b.length - a.length)[0]?.[0];
 }

@@ -1,4 +1,4 @@
-import { range, sum } from './numbers';
+import { mean, range, sum } from './numbers';
 import type { Random } from './random';
 
 const RESAMPLES = 2000;
@@ -44,6 +44,14 @@ export function bootstrapGain({ n, wins, losses }: Paired, random: Random): [num
     }
     return gain / n;
   });
+}
+
+/** The normal approximation's 95% interval for the mean of `values`. */
+export function meanInterval(values: readonly number[]): [number, number] {
+  const centre = mean(values);
+  const squares = sum(values.map((value) => (value - centre) ** 2));
+  const half = 1.96 * Math.sqrt(squares / Math.max(1, values.length - 1) / values.length);
+  return [centre - half, centre + half];
 }
 
 /** The middle 95% of a statistic over resamples. */

@@ -1,10 +1,10 @@
 import { significant, sum } from '../lib/numbers';
 
 /**
- * Aggregators turn the scores of a group's members into the group's weight.
+ * These aggregators turn the scores of a group's members into the group's weight.
  * A higher score must never lower the weight: the lazy plan relies on that.
  */
-const AGGREGATORS = {
+const FORMULAS = {
   wmv: sum,
   bon: (scores) => Math.max(...scores),
   majority: (scores) => scores.length,
@@ -12,19 +12,24 @@ const AGGREGATORS = {
   logit: (scores, b) => sum(scores.map((score) => logit(score) - logit(b))),
 } satisfies Record<string, (scores: readonly number[], b: number) => number>;
 
-export type Aggregator = keyof typeof AGGREGATORS;
+export type Formula = keyof typeof FORMULAS;
 
-export const AGGREGATOR_NAMES = Object.keys(AGGREGATORS) as Aggregator[];
+export const FORMULA_NAMES = Object.keys(FORMULAS) as Formula[];
+
+/** `fitted` is no formula: it weighs a group by the chance that a fit gives it. */
+export type Aggregator = Formula | 'fitted';
+
+export const AGGREGATOR_NAMES: Aggregator[] = [...FORMULA_NAMES, 'fitted'];
 
 export type Weigh = (scores: readonly number[]) => number;
 
 /** Only the logit vote reads `b`. Weights are rounded so that 0.1 + 0.2 ties with 0.3. */
-export function weigher(aggregator: Aggregator, b = NaN): Weigh {
-  return (scores) => significant(AGGREGATORS[aggregator](scores, b), 12);
+export function weigher(aggregator: Formula, b = NaN): Weigh {
+  return (scores) => significant(FORMULAS[aggregator](scores, b), 12);
 }
 
 /** Clamped, because PRMs often give exactly 0 or 1. */
-function logit(probability: number): number {
+export function logit(probability: number): number {
   const p = Math.min(Math.max(probability, 0.01), 0.99);
   return Math.log(p / (1 - p));
 }

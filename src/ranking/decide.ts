@@ -1,16 +1,19 @@
 /** The decide stage: from a scored pool to a winner. It is pure. */
 import type { Usage } from '../upstream/calls';
 import { weigher } from './aggregators';
-import { strategyFor, type Plan } from './plan';
-import { reduce } from './reducers';
+import { chancesIn, weighByChance, type Chances, type FitInUse } from './fit';
+import { strategyFor, type Plan, type Strategy } from './plan';
+import { reduce, type Reducer } from './reducers';
 import type { ScoredPool } from './score';
-import { vote, type Ballot, type Vote } from './vote';
+import { vote, type Ballot, type Vote, type WeighGroup } from './vote';
 
 /** All that happened to one request. The reply and the log's row are both views of it. */
 export interface Decision extends ScoredPool, Vote {
   /** What was meant to run. */
   plan: Plan;
   ballots: Ballot[];
+  /** The chance that the winner's answer is right, where a fit can say. */
+  confidence: number | null;
   /** The scorer's. */
   usage: Usage;
 }
@@ -24,9 +27,40 @@ export function decide(scored: ScoredPool, plan: Plan, usage: Usage): Decision {
     // A blank candidate's own score must not lift it over one that at least says something.
     score: steps.length > 0 ? scores.candidates[index]!.score : null,
   }));
+  const chances = strategy?.fit && chancesUnder(strategy.fit, scored, ballots);
   // Without scores, a count of the answers is all that there is.
-  const result = vote(ballots, weigher(strategy?.aggregator ?? 'majority', strategy?.b));
-  return { ...scored, ...result, plan, ballots, usage };
+  const result = vote(ballots, weigherFor(strategy ?? { aggregator: 'majority' }, chances));
+  const confidence = scored.degraded ? null : (chances?.[result.order[0]!] ?? null);
+  return { ...scored, ...result, plan, ballots, confidence, usage };
+}
+
+function weigherFor(
+  { aggregator, b }: Pick<Strategy, 'aggregator' | 'b'>,
+  chances?: Chances,
+): WeighGroup {
+  return aggregator === 'fitted' ? weighByChance(chances!) : weigher(aggregator, b);
+}
+
+function chancesUnder(
+  { reducer, predictor }: FitInUse,
+  scored: ScoredPool,
+  ballots: Ballot[],
+): Chances {
+  const evidence = reducedBy(reducer, scored, ballots).map((ballot, index) => ({
+    ...ballot,
+    model: scored.pool.candidates[index]!.model,
+  }));
+  return chancesIn(evidence, predictor);
+}
+
+/** The same ballots under another reducer. */
+function reducedBy(reducer: Reducer, { scores }: ScoredPool, ballots: Ballot[]): Ballot[] {
+  return ballots.map((ballot, index) => {
+    const steps = scores.candidates[index]!.scores;
+    return ballot.score !== null && steps.length > 0
+      ? { ...ballot, score: reduce(reducer, steps) }
+      : ballot;
+  });
 }
 
 export const DECIDERS = ['vote', 'score', 'tie', 'agreement', 'order'] as const;
@@ -56,11 +90,10 @@ export function decidedBy({
 }
 
 /** The candidate that the same scores, all of them known, would have served under another plan. */
-export function winnerUnder({ pool, scores, ballots }: Decision, plan: Plan): number {
-  const { reducer, aggregator, b } = strategyFor(plan, pool);
-  const rescored = ballots.map((ballot, index) => {
-    const steps = scores.candidates[index]!.scores;
-    return steps.length > 0 ? { ...ballot, score: reduce(reducer, steps) } : ballot;
-  });
-  return vote(rescored, weigher(aggregator, b)).order[0]!;
+export function winnerUnder(decision: Decision, plan: Plan): number {
+  const strategy = strategyFor(plan, decision.pool);
+  const ballots = reducedBy(strategy.reducer, decision, decision.ballots);
+  const chances =
+    strategy.aggregator === 'fitted' ? chancesUnder(strategy.fit!, decision, ballots) : undefined;
+  return vote(ballots, weigherFor(strategy, chances)).order[0]!;
 }

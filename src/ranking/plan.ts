@@ -2,11 +2,16 @@
 import { StepvoteError } from '../lib/errors';
 import type { Scorer } from '../scorers/scorer';
 import type { Aggregator } from './aggregators';
+import { kindOf } from './features';
+import { canVote, fitInUse, fitsFor, type Fit, type FitInUse } from './fit';
 import type { Pool } from './pool';
 import type { Reducer } from './reducers';
 import type { RerankRequest, StrategyFields } from './request';
 
-const DEFAULTS = {
+/** The name under which candidates' own scores are logged and fitted. */
+export const SUPPLIED = 'supplied';
+
+export const DEFAULTS = {
   reducer: 'min',
   aggregator: 'wmv',
   scoring: 'full',
@@ -14,16 +19,23 @@ const DEFAULTS = {
 } as const;
 
 /** With no vote to hold. `min` would favour the shortest reply. */
-const OPEN_ENDED = { reducer: 'mean', aggregator: 'bon' } as const;
+export const OPEN_ENDED = { reducer: 'mean', aggregator: 'bon' } as const;
+
+export const NEEDS: Partial<Record<Aggregator, string>> = {
+  logit: 'a fitted b, in the request or in the configuration of its scorer',
+  fitted: 'a fit on gold answers for this scorer and kind of request, which POST /fits makes',
+};
 
 export interface PlanInput {
-  asked: StrategyFields & Pick<RerankRequest, 'timeout_ms' | 'on_scorer_error'>;
+  asked: StrategyFields & Pick<RerankRequest, 'timeout_ms' | 'on_scorer_error' | 'domain'>;
   /** Past winners' choices, then the arm's. They never make a request invalid. */
   inherited?: StrategyFields;
   /** The first is the default. */
   scorers: readonly Scorer[];
   /** Whether the candidates brought their own scores. */
   supplied?: boolean;
+  /** Every fit in force. Null while they cannot be read, when no request is refused for want of one. */
+  fits?: readonly Fit[] | null;
 }
 
 /** All that can be settled before the candidates are known. */
@@ -35,6 +47,8 @@ export interface Plan {
   reducer: Reducer | null;
   aggregator: Aggregator;
   b?: number;
+  /** Those for its scorer and domain, the closest first. */
+  fits: Fit[];
   scoring: 'full' | 'lazy';
   timeoutMs: number;
   mayDegrade: boolean;
@@ -43,15 +57,18 @@ export interface Plan {
 /** A plan as it applies to one pool. */
 export interface Strategy extends Pick<Plan, 'scorer' | 'aggregator' | 'b' | 'scoring'> {
   reducer: Reducer;
+  /** Absent when nothing was fitted on such requests. */
+  fit?: FitInUse;
 }
 
-/** Throws a `StepvoteError` when the request names no scorer of ours, or asks for logit with no `b`. */
+/** Throws a `StepvoteError` when the request names no scorer of ours, or an aggregator that cannot run. */
 export function planRanking(input: PlanInput): Plan {
   const plan = withDefaults(input);
-  if (input.asked.aggregator && lacksInput(plan)) {
+  const { aggregator } = input.asked;
+  if (aggregator && lacksInput(plan) && !(aggregator === 'fitted' && input.fits === null)) {
     throw new StepvoteError(
       'invalid_request',
-      'logit needs a fitted b, in the request or in the configuration of its scorer',
+      `${aggregator} needs ${NEEDS[aggregator]!}`,
       'aggregator',
     );
   }
@@ -63,7 +80,8 @@ export function runsAsPlanned(input: PlanInput): boolean {
   return !lacksInput(withDefaults(input));
 }
 
-function lacksInput({ aggregator, b }: Plan): boolean {
+function lacksInput({ aggregator, b, fits }: Plan): boolean {
+  if (aggregator === 'fitted') return !fits.some(({ predictors }) => predictors.some(canVote));
   return aggregator === 'logit' && b === undefined;
 }
 
@@ -72,20 +90,31 @@ export function planInArm({ input }: Plan, inherited: StrategyFields): Plan {
   return withDefaults({ ...input, inherited });
 }
 
-/** The same plan on a fallback, whose scores have a `b` of their own. */
+/** The same plan on a fallback, whose scores have a `b` of their own. Its reply is degraded, and so uses no fit. */
 export function planWithScorer(plan: Plan, scorer: Scorer): Plan {
-  return { ...plan, scorer, b: scorer.b };
+  return { ...plan, scorer, b: scorer.b, fits: [] };
 }
 
 export function strategyFor(plan: Plan, { rules, groups }: Pool): Strategy {
-  const { scorer, b, scoring } = plan;
-  const usable = lacksInput(plan) ? DEFAULTS.aggregator : plan.aggregator;
+  const { scorer, b, fits } = plan;
+  const kind = kindOf(rules?.format ?? 'none');
+  const reducer = plan.reducer ?? (rules ? DEFAULTS : OPEN_ENDED).reducer;
+  const voting = fits.filter(({ predictors }) =>
+    predictors.some((one) => one.kind === kind && canVote(one)),
+  );
+  const voter = plan.aggregator === 'fitted' && groups.length > 0 && fitInUse(voting, kind, 'full');
+  if (voter) return { scorer, reducer, aggregator: 'fitted', b, scoring: 'full', fit: voter };
+
+  const usable =
+    plan.aggregator === 'fitted' || lacksInput(plan) ? DEFAULTS.aggregator : plan.aggregator;
+  const aggregator = groups.length > 0 ? usable : OPEN_ENDED.aggregator;
   return {
     scorer,
-    reducer: plan.reducer ?? (rules ? DEFAULTS : OPEN_ENDED).reducer,
-    aggregator: groups.length > 0 ? usable : OPEN_ENDED.aggregator,
+    reducer,
+    aggregator,
     b,
-    scoring,
+    scoring: plan.scoring,
+    fit: fitInUse(fits, kind, plan.scoring),
   };
 }
 
@@ -115,6 +144,7 @@ function withDefaults(input: PlanInput): Plan {
     reducer: asked.reducer ?? inherited.reducer ?? null,
     aggregator: asked.aggregator ?? inherited.aggregator ?? DEFAULTS.aggregator,
     b: asked.b ?? (inheritsB ? inherited.b : undefined) ?? numbersOf?.b,
+    fits: fitsFor(input.fits ?? [], scorer?.name ?? SUPPLIED, asked.domain),
     scoring: supplied ? 'full' : (asked.scoring ?? inherited.scoring ?? DEFAULTS.scoring),
     timeoutMs: asked.timeout_ms ?? scorer?.timeoutMs ?? 0,
     mayDegrade: (asked.on_scorer_error ?? DEFAULTS.on_scorer_error) === 'degrade',

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Notice, Score } from '../lib/fields';
 import { AGGREGATOR_NAMES } from './aggregators';
 import { decidedBy, DECIDERS, type Decision } from './decide';
+import { SUPPLIED } from './plan';
 import { REDUCER_NAMES } from './reducers';
 import { SOUND_THRESHOLD, warningsFor } from './warnings';
 
@@ -36,6 +37,9 @@ export const RerankReply = z
       .describe(
         'The weights, the best score, a tie, all agreeing, or with nothing to compare the order.',
       ),
+    confidence: Score.nullable().describe(
+      'The chance that the served answer is right. Null without a fit on such requests, and when degraded.',
+    ),
     results: z.array(Result).describe('Best first: by group, then by score.'),
     groups: z.array(
       z.object({
@@ -77,6 +81,7 @@ export function toReply(id: string, decision: Decision, topN?: number | null): R
     answer: pool.candidates[order[0]!]!.group === null ? null : groups[0]!.answer,
     winner: order[0]!,
     decided_by: decidedBy(decision),
+    confidence: decision.confidence,
     results: order.slice(0, topN ?? undefined).map((index) => resultOf(decision, index)),
     groups,
     strategy: strategyOf(decision),
@@ -120,7 +125,7 @@ export function strategyOf({
   }
   const { scorer, reducer, aggregator, b, scoring } = strategy;
   return {
-    scorer: scorer?.name ?? 'supplied',
+    scorer: scorer?.name ?? SUPPLIED,
     reducer,
     aggregator,
     b: aggregator === 'logit' ? b : undefined,

@@ -38,7 +38,7 @@ export async function scoreInRounds(
     }
   };
 
-  if (scoring === 'full' || contenders.length === 0) {
+  if (scoring === 'full' || aggregator === 'fitted' || contenders.length === 0) {
     await score(contenders);
     return result;
   }

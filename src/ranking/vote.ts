@@ -1,5 +1,4 @@
 import { range, significant, sum } from '../lib/numbers';
-import type { Weigh } from './aggregators';
 
 /** All that a vote needs to know of a candidate. The log keeps this much. */
 export interface Ballot {
@@ -12,6 +11,9 @@ export interface Ballot {
 }
 
 type Side = Pick<Ballot, 'group' | 'standsAlone'>;
+
+/** A group's weight, from its members' scores or their indices. */
+export type WeighGroup = (scores: readonly number[], members: readonly number[]) => number;
 
 export interface Standing {
   /** Candidate indices, ascending. */
@@ -52,7 +54,7 @@ export function majorityOf(ballots: readonly Side[]): number[] {
 }
 
 /** Ranks entrants by weight and candidates by entrant, then score. An unknown score weighs as 0. */
-export function vote(ballots: readonly Ballot[], weigh: Weigh): Vote {
+export function vote(ballots: readonly Ballot[], weigh: WeighGroup): Vote {
   const complete = ballots.filter((ballot) => ballot.complete);
   const total = complete.some(({ score }) => score === null)
     ? 0
@@ -62,7 +64,7 @@ export function vote(ballots: readonly Ballot[], weigh: Weigh): Vote {
     .map((members) => {
       const scores = members.map((index) => ballots[index]!.score ?? 0);
       const share = total > 0 ? sum(scores) / total : members.length / complete.length;
-      return { members, weight: weigh(scores), share: significant(share, 6) };
+      return { members, weight: weigh(scores, members), share: significant(share, 6) };
     })
     .sort(byStanding);
 

@@ -1,6 +1,7 @@
 import type { Notice } from '../lib/fields';
 import { MAX_STEPS } from '../text/steps';
 import type { Decision } from './decide';
+import { NEEDS } from './plan';
 
 /** A step or a candidate that scores under this is taken to be faulty. */
 export const SOUND_THRESHOLD = 0.5;
@@ -45,7 +46,7 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
     pool.groups.length > 0 &&
     strategy !== null &&
     strategy.aggregator !== plan.aggregator &&
-    `These scores have no b for the logit vote, so ${strategy.aggregator} decided in its place.`,
+    `${strategy.aggregator} decided, since ${plan.aggregator} needs ${NEEDS[plan.aggregator]!}.`,
 
   low_scores: ({ strategy, ballots }) => {
     const complete = ballots.filter((ballot) => ballot.complete);

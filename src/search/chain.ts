@@ -20,6 +20,8 @@ export interface Tools {
   extend(parents: Chain[], n: number): Promise<Chain[]>;
   /** How many votes each answer has, largest first. Empty for an open-ended pool. */
   count(chains: Chain[]): number[];
+  /** Scores whole answers, and gives the confidence in their winner. Null without a fit on such pools. */
+  confidence(chains: Chain[]): Promise<number | null>;
 }
 
 export interface Settings {
@@ -27,6 +29,7 @@ export interface Settings {
   width: number;
   iterations: number;
   reducer: Reducer;
+  minConfidence?: number;
 }
 
 /** Gives the chains to choose among. Its tools throw when a budget is spent. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { SEARCH_NAMES } from '.';
-import { MAX_TIMEOUT_MS } from '../lib/fields';
+import { MAX_TIMEOUT_MS, Score } from '../lib/fields';
 import { RerankRequest, StrategyFields } from '../ranking/request';
 import { MAX_STEPS } from '../text/steps';
 import { SEARCH_DEFAULTS, type SearchSize } from './plan';
@@ -14,6 +14,9 @@ const size = (name: SearchSize, max: number, description: string) =>
 export const SearchOptions = z.strictObject({
   search: z.enum(SEARCH_NAMES).nullish().describe('Default: `sample`.'),
   n: size('n', 64, 'Answers for `sample` and `beam`, or next steps for `greedy`.'),
+  min_confidence: Score.nullish().describe(
+    'For `sample`: stop once the confidence reaches this. Needs a fit.',
+  ),
   width: size('width', 8, 'Ways to extend a chain, for `beam` and `mcts`.'),
   iterations: size('iterations', 64, 'For `mcts`.'),
   max_calls: size('max_calls', 900, 'Calls to the generator and the scorer together.'),

@@ -1,17 +1,34 @@
 import { coinTail } from '../lib/statistics';
 import type { Chain, Search } from './chain';
 
-/** Up to `n` whole answers. It stops early once the vote is settled (Adaptive-Consistency, 2023). */
-export const sample: Search = async (tools, { n }) => {
+/**
+ * Up to `n` whole answers. It stops early at `minConfidence`, or where there is no confidence to
+ * go by, once the vote is settled (Adaptive-Consistency, 2023).
+ */
+export const sample: Search = async (tools, { n, minConfidence }) => {
   const chains: Chain[] = [];
-  for (let wanted = votesToSettle(0, 0); wanted > 0 && chains.length < n;) {
-    chains.push(...(await tools.sample(Math.min(wanted, n - chains.length))));
+
+  async function moreWanted(): Promise<number> {
+    const confidence = minConfidence === undefined ? null : await tools.confidence(chains);
+    if (confidence !== null)
+      return confidence >= minConfidence! ? 0 : nextPoolSize(chains.length) - chains.length;
     const [leader, runnerUp = 0] = tools.count(chains);
     // An open-ended pool has no vote to settle.
-    wanted = leader === undefined ? n : votesToSettle(leader, runnerUp);
+    return leader === undefined ? n : votesToSettle(leader, runnerUp);
+  }
+
+  let wanted = minConfidence === undefined ? votesToSettle(0, 0) : nextPoolSize(0);
+  while (wanted > 0) {
+    chains.push(...(await tools.sample(Math.min(wanted, n - chains.length))));
+    wanted = chains.length < n ? await moreWanted() : 0;
   }
   return chains;
 };
+
+/** 1, 2, 3, 5, 8, 12 …: hardly more samples than one at a time would take, in far fewer rounds. */
+export function nextPoolSize(size: number): number {
+  return Math.max(1, Math.ceil(size * 1.5));
+}
 
 /** The fewest more votes after which P(Beta(leader + 1, runnerUp + 1) > 0.5) could reach 0.95. */
 export function votesToSettle(leader: number, runnerUp: number): number {

@@ -2,9 +2,10 @@
 import { StepvoteError } from '../lib/errors';
 import type { Generator } from '../llm/generator';
 import { readCandidate } from '../ranking/candidate';
+import { decide } from '../ranking/decide';
 import { poolOf, type Pool, type Prompt } from '../ranking/pool';
 import type { CandidateObject } from '../ranking/request';
-import { scoreChains, scorerError } from '../ranking/score';
+import { scoreChains, scorePool, scorerError } from '../ranking/score';
 import { entrantsOf } from '../ranking/vote';
 import type { ScoredJob } from '../scorers/scorer';
 import type { Calls } from '../upstream/calls';
@@ -31,6 +32,7 @@ export function toolsOf(context: SearchContext): Tools & { droppedTurns: number 
     calls: Math.min(1, budget.limits.calls - 1),
     ms: Math.min(plan.ranking.timeoutMs, budget.limits.timeoutMs * SCORING_SHARE),
   };
+  let scorerFailed = false;
   return {
     droppedTurns: 0,
 
@@ -39,6 +41,18 @@ export function toolsOf(context: SearchContext): Tools & { droppedTurns: number 
     count(chains) {
       const groups = entrantsOf(poolOfChains(prompt, chains).candidates);
       return groups.map(({ length }) => length).sort((a, b) => b - a);
+    },
+
+    async confidence(chains) {
+      // A scorer that is down would cost its deadline in every round.
+      if (scorerFailed) return null;
+      const scored = await scorePool(
+        poolOfChains(prompt, chains),
+        plan.ranking,
+        budget.forScoring(),
+      );
+      scorerFailed = !!(scored.degraded ?? scored.error);
+      return decide(scored, plan.ranking, budget.scorer).confidence;
     },
 
     async extend(parents, n) {

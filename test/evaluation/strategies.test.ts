@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { choosesRight, tryStrategies } from '../../src/evaluation/strategies';
+import { judgeOf, tryStrategies } from '../../src/evaluation/strategies';
 import { REDUCER_NAMES } from '../../src/ranking/reducers';
 import { rank } from '../support/ranking';
 
@@ -27,7 +27,7 @@ test('a strategy is judged by the candidate that the Worker would serve', async 
           answer: group,
         }));
         const { winner } = await rank({ candidates, answer_format: 'math', ...chosen });
-        expect(choosesRight(pool, chosen)).toBe(pool[winner].right);
+        expect(judgeOf(pool, 0)({ ...chosen, heldOutB: [chosen.b] })).toBe(pool[winner].right);
       },
     ),
     { seed: 4, numRuns: 1000 },

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { AGGREGATOR_NAMES } from '../../src/ranking/aggregators';
+import { FORMULA_NAMES } from '../../src/ranking/aggregators';
 import { REDUCER_NAMES } from '../../src/ranking/reducers';
 import { markScorer, rank, says } from '../support/ranking';
 
@@ -16,7 +16,7 @@ const candidate = fc.record({
 });
 
 test.each(
-  AGGREGATOR_NAMES.flatMap((aggregator) => REDUCER_NAMES.map((reducer) => [aggregator, reducer])),
+  FORMULA_NAMES.flatMap((aggregator) => REDUCER_NAMES.map((reducer) => [aggregator, reducer])),
 )('lazy gives the answer of full in at most three rounds: %s, %s', async (aggregator, reducer) => {
   const requests = fc.record({
     candidates: fc.array(candidate, { minLength: 1, maxLength: 12 }),

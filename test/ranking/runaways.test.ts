@@ -1,5 +1,5 @@
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
-import { AGGREGATOR_NAMES } from '../../src/ranking/aggregators';
+import { FORMULA_NAMES } from '../../src/ranking/aggregators';
 import { choice, completion, LINE } from '../support/chat';
 import { rank, says, scorersFrom } from '../support/ranking';
 import { failWith, fakeUpstream, healthyTriton, tritonInput } from '../support/upstream';
@@ -75,7 +75,7 @@ describe('past what the scorer takes, a runaway is incomplete', () => {
     ]);
   });
 
-  test.each(AGGREGATOR_NAMES)('under lazy scoring as under full: %s', async (aggregator) => {
+  test.each(FORMULA_NAMES)('under lazy scoring as under full: %s', async (aggregator) => {
     const candidates = [looping(5000), looping(5001), says(1, 0.6), says(2, 0.7), says(2, 0.7)];
     for (const scoring of ['full', 'lazy']) {
       const reply = await rank({ candidates, aggregator, scoring, b: 0.5 }, triton());

@@ -22,7 +22,8 @@ import {
 } from '../options';
 import { liveScorer } from './live';
 import { measurePools, measureProbes, measureSteps, type Report } from './measure';
-import { describe, headlineNames } from './print';
+import { describe } from './print';
+import { headlineNames } from './print-pools';
 import { planSearches } from './searches';
 import { openSource } from './source';
 

@@ -1,10 +1,14 @@
 /** One function for each thing that `stepvote eval` measures. */
+import { createHash } from 'node:crypto';
 import { gradedPoolOf } from '../../evaluation/grading';
 import { reportOnPools, type PoolReport } from '../../evaluation/pools';
 import { corrupt, reportOnProbes, type ProbeReport } from '../../evaluation/probe';
 import { requestOf } from '../../evaluation/records';
 import { reportOnSteps, type StepReport } from '../../evaluation/steps';
+import { commonest } from '../../lib/numbers';
 import { seeded } from '../../lib/random';
+import { kindOf } from '../../ranking/features';
+import { DEFAULTS, OPEN_ENDED } from '../../ranking/plan';
 import { Failure } from '../failure';
 import { mapWithProgress } from '../progress';
 import type { ScoreLive } from './live';
@@ -30,7 +34,11 @@ export interface Disagreement {
 }
 
 export type Report =
-  | ({ kind: 'pools'; disagreements: Disagreement[] } & PoolReport)
+  | ({
+      kind: 'pools';
+      left_out: Record<string, number>;
+      disagreements: Disagreement[];
+    } & PoolReport)
   | ({ kind: 'steps' } & StepReport)
   | ({ kind: 'probe' } & ProbeReport)
   | SearchReport;
@@ -52,6 +60,10 @@ export async function measurePools(run: Run): Promise<Report> {
     const scores = run.score ? await run.score(name, requestOf(record)) : recorded;
     return {
       domain: record.domain ?? null,
+      kind: kindOf(pool.rules?.format ?? 'none'),
+      question: createHash('sha256')
+        .update(JSON.stringify([pool.prompt.history, pool.prompt.question]))
+        .digest('hex'),
       pool: gradedPoolOf(pool, right, scores),
       disagreements: (record.correct ?? []).flatMap((correct, candidate) =>
         correct === right[candidate]
@@ -68,9 +80,12 @@ export async function measurePools(run: Run): Promise<Report> {
       ),
     };
   });
+  const isOpenEnded = commonest(graded.map(({ kind }) => kind)) === 'open';
+  const { ungraded } = run.source;
   return {
     kind: 'pools',
-    ...reportOnPools(graded, run.seed),
+    ...reportOnPools(graded, isOpenEnded ? OPEN_ENDED : DEFAULTS, run.seed),
+    left_out: ungraded > 0 ? { no_gold: ungraded } : {},
     disagreements: graded.flatMap(({ disagreements }) => disagreements),
   };
 }

@@ -38,6 +38,8 @@ export interface Source {
   count: number;
   /** How many rows came with scores. */
   scored: number;
+  /** How many were left out because their gold is null. */
+  ungraded: number;
   rows(): AsyncGenerator<Row>;
 }
 
@@ -95,7 +97,7 @@ export async function openSource(file: string, selection: Selection): Promise<So
   let scored = 0;
   const count = await countRows(file, rows(), ({ recorded }) => (scored += recorded ? 1 : 0));
   if (ungraded > 0) say(`Leaving out ${ungraded} rows whose gold is null.`);
-  return { kind: kind!, count, scored, rows };
+  return { kind: kind!, count, scored, ungraded, rows };
 }
 
 /** As an export's rows are until their feedback comes. */

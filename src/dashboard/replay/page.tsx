@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Replay } from '../../server/routes/replay';
 import { useQuery } from '../api';
+import { count } from '../format';
 import { Form, Input } from '../ui/fields';
 import { Page } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
@@ -41,6 +42,23 @@ export function ReplayPage() {
           )
         }
       </Loaded>
+      {query.data && <LeftOut {...query.data} />}
     </Page>
   );
+}
+
+const REASONS: Record<string, string> = {
+  failed: 'failed',
+  degraded: 'degraded',
+  lazy: 'scored lazily',
+  open_ended: 'open-ended',
+  scores_expired: 'whose step scores are no longer kept',
+  over_limit: 'older than the sample',
+};
+
+function LeftOut({ left_out }: Replay) {
+  const reasons = Object.entries(left_out).map(
+    ([reason, many]) => `${count(many)} ${REASONS[reason] ?? reason}`,
+  );
+  return reasons.length > 0 ? <small>Graded requests left out: {reasons.join(', ')}.</small> : null;
 }

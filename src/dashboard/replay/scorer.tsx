@@ -1,9 +1,10 @@
 import type { Replay } from '../../server/routes/replay';
-import { count, decimal, NONE, percent, plural } from '../format';
+import { count, decimal, NONE, percent, plural, points } from '../format';
 import { differenceColumns } from '../ui/interval';
 import { Note } from '../ui/note';
 import { Section } from '../ui/page';
 import { figure, Table } from '../ui/table';
+import { BySize, Models, Thresholds } from './sampling';
 
 type Scorer = Replay['scorers'][number];
 type Strategy = Scorer['strategies'][number];
@@ -20,10 +21,15 @@ export function ScorerReplay({ replay }: { replay: Scorer }) {
       <Strategies {...replay} />
       <small>
         Gains are in points over majority, with 95% intervals. Won and lost count the requests where
-        only one of the two was right. A logit vote’s accuracy is cross-validated, and an arm can
-        use its fitted b.
+        only one of the two was right. The accuracies of logit and fitted are cross-validated, and
+        an arm can use the fitted b.
       </small>
       <Domains {...replay} />
+      <BySize {...replay} />
+      <Models {...replay} />
+      {replay.confidence.map((report) => (
+        <Thresholds {...report} />
+      ))}
     </Section>
   );
 }
@@ -36,13 +42,15 @@ function Strategies({ scorer, strategies }: Scorer) {
       columns={[
         {
           title: 'Strategy',
-          cell: ({ aggregator, reducer }) => (
+          cell: ({ aggregator, reducer, in_use }) => (
             <>
               {aggregator} <span class="muted">{reducer}</span>
+              {in_use && <strong> (in use)</strong>}
             </>
           ),
         },
         figure('Accuracy', ({ accuracy }) => percent(accuracy)),
+        figure('Over one sample', ({ gain_over_one }) => points(gain_over_one.mean)),
         ...differenceColumns(
           'Gain',
           strategies,
@@ -60,7 +68,7 @@ function Strategies({ scorer, strategies }: Scorer) {
 }
 
 function Domains({ scorer, domains }: Scorer) {
-  if (domains.length === 0) return null;
+  if (domains.every(({ domain }) => domain === null)) return null;
   return (
     <>
       <h3>Accuracy by domain</h3>
@@ -68,7 +76,7 @@ function Domains({ scorer, domains }: Scorer) {
         label={`Domains for ${scorer}`}
         rows={domains}
         columns={[
-          { title: 'Domain', cell: ({ domain }) => domain },
+          { title: 'Domain', cell: ({ domain }) => domain ?? 'No domain' },
           figure('Requests', ({ questions }) => count(questions)),
           ...Object.keys(domains[0]!.accuracy).map((name) =>
             figure<Domain>(name, ({ accuracy }) => percent(accuracy[name])),

@@ -40,6 +40,7 @@ const CohereReply = z
     meta: z.object({
       api_version: z.object({ version: z.string() }),
       warnings: z.array(z.string()),
+      confidence: z.number().nullable(),
     }),
   })
   .meta({ id: 'CohereReply' });
@@ -91,7 +92,7 @@ export const cohereRoutes = ['1', '2'].map((version) =>
             relevance_score: scores[rank]!,
             document: return_documents ? objects[index] : undefined,
           })),
-          meta: { api_version: { version }, warnings },
+          meta: { api_version: { version }, warnings, confidence: reply.confidence },
         },
         200,
       );

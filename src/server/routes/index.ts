@@ -5,6 +5,7 @@ import { cohereRoutes } from './cohere';
 import { getExperiment, listExperiments, putExperiment } from './experiments';
 import { getExport } from './export';
 import { postFeedback } from './feedback';
+import { deleteFit, getFits, postFit } from './fits';
 import { getReplay } from './replay';
 import { getRequest, getRequests } from './requests';
 import { postRerank } from './rerank';
@@ -28,6 +29,9 @@ export const ROUTES: Route[] = [
   getResults,
   getSummary,
   getReplay,
+  postFit,
+  getFits,
+  deleteFit,
   getExport,
   getStorage,
   getRequests,

@@ -17,8 +17,12 @@ const Query = z.strictObject({
     .describe('How many of the newest graded requests to use.'),
 });
 
+export const LeftOut = z
+  .record(z.string(), z.int())
+  .describe('How many requests with feedback were not used, by reason.');
+
 const Replay = z
-  .object({ requests: z.int(), scorers: z.array(ScorerReplay) })
+  .object({ requests: z.int(), left_out: LeftOut, scorers: z.array(ScorerReplay) })
   .meta({ id: 'Replay' });
 
 export type Replay = z.infer<typeof Replay>;

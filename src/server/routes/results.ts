@@ -1,7 +1,7 @@
 import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
 import { Experiment } from '../../experiments/definition';
-import { Interval } from '../../experiments/intervals';
+import { Interval } from '../../lib/fields';
 import { ADMIN_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
 import { resultsOf } from '../services/results';

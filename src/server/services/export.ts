@@ -1,5 +1,5 @@
 import type { Services } from '.';
-import { planExport, readExportPage } from '../store/samples';
+import { planExport, readExportPage } from '../store/export';
 
 /** The stored requests as JSON Lines, and the id to go on from when there are more. */
 export async function exportRequests(

@@ -26,11 +26,15 @@ export async function startGenerating(
   // A conversation that is already too long to store is refused before anything is paid for.
   if (request.store) textToStore({ ...request, candidates: [] });
 
-  const enrolled = await enrol(services, context, { ...request, generates: true });
+  const { assignment: enrolled, fits } = await enrol(services, context, {
+    ...request,
+    generates: true,
+  });
   const { inherited } = enrolled;
-  const plan = planSearch({ asked: request, inherited, scorers: services.scorers });
-  // In a step search the reducer steers what is written, so one pool cannot speak for other arms.
-  const assignment = plan.search === 'sample' ? enrolled : { ...enrolled, rivals: undefined };
+  const plan = planSearch({ asked: request, inherited, scorers: services.scorers, fits });
+  // Where the strategy steers what is written, one pool cannot speak for other arms.
+  const steers = plan.search !== 'sample' || request.min_confidence != null;
+  const assignment = steers ? { ...enrolled, rivals: undefined } : enrolled;
 
   const generating = generate(task, plan, { caller: context.key, signal: context.signal }).then(
     (generation) => {
@@ -61,6 +65,6 @@ function withText(
   } catch (error) {
     // The candidates took the text past what the log can keep. That is refused, and logged too.
     if (!(error instanceof StepvoteError)) throw error;
-    return { decision: { ...decision, error } };
+    return { decision: { ...decision, error, confidence: null } };
   }
 }

@@ -6,8 +6,9 @@ import { createScorers } from '../../scorers';
 import type { WorkersAi } from '../../upstream/workers-ai';
 import { Access, Settings } from '../config/variables';
 import { readExperiments } from '../store/experiments';
+import { readFits } from '../store/fits';
 import { Admission } from './admission';
-import { ExperimentCache } from './experiment-cache';
+import { Cached } from './cached';
 import { keyedHasher } from './hash';
 import type { LogQueue } from './log-queue';
 import { LogWriter } from './log-writer';
@@ -55,7 +56,11 @@ export const servicesOf = once((env) => {
     db,
     queue: env.LOG_QUEUE,
     writer: new LogWriter(db, env.LOG_QUEUE),
-    experimentCache: new ExperimentCache(async () => (await readExperiments(db)).all),
+    /** What the admin has set, which steers requests. */
+    controls: new Cached(async () => {
+      const [{ all: experiments }, fits] = await Promise.all([readExperiments(db), readFits(db)]);
+      return { experiments, fits };
+    }),
     retention: { days: RETENTION_DAYS, capacityBytes: LOG_CAPACITY_MB * 1e6 },
     hash: keyedHasher(LOG_SECRET),
     scorers: createScorers(SCORERS, env.AI),

@@ -54,6 +54,8 @@ export async function entryOf(
       diverged: diverged(assignment, decision),
       winner,
       overruled: winner !== null && majority.length > 0 && !majority.includes(winner),
+      confidence: decision.confidence,
+      fit: decision.confidence === null ? null : decision.strategy!.fit!.id,
       error: error?.code,
       degraded: decision.degraded?.code,
       total_ms,

@@ -1,28 +1,39 @@
 import type { Services } from '.';
+import type { InUse } from '../../evaluation/strategies';
+import { winnersFor } from '../../experiments/assignment';
 import { replay } from '../../experiments/replay';
-import { groupBy } from '../../lib/numbers';
-import { ballotsIn } from '../store/entry';
-import { readReplayRows, type ReplayFilters } from '../store/samples';
+import { commonest, groupBy } from '../../lib/numbers';
+import type { Aggregator } from '../../ranking/aggregators';
+import { DEFAULTS } from '../../ranking/plan';
+import type { Reducer } from '../../ranking/reducers';
+import { readExperiments } from '../store/experiments';
+import { readLabelled, type Filters, type LabelledRow } from '../store/labelled';
+import { questionOf } from './labelled';
 
 /** Runs every strategy again on the newest graded requests, for each scorer apart. */
-export async function replayLog({ db }: Services, filters: ReplayFilters) {
-  const rows = await readReplayRows(db, filters);
+export async function replayLog(
+  { db }: Services,
+  { limit, ...filters }: Filters & { limit: number },
+) {
+  const { rows, leftOut } = await readLabelled(db, 'replay', filters, limit);
+  const winners = winnersFor((await readExperiments(db)).all, filters.domain);
+
+  /** What a past winner made the default, or else what requests outside experiments mostly ran. */
+  function inUse(requests: LabelledRow[]): InUse {
+    const own = requests.filter(({ arm }) => arm === null);
+    const usual = (field: keyof InUse) => commonest(own.flatMap((row) => row[field] ?? []));
+    return {
+      aggregator: (winners.aggregator ?? usual('aggregator') ?? DEFAULTS.aggregator) as Aggregator,
+      reducer: (winners.reducer ?? usual('reducer') ?? DEFAULTS.reducer) as Reducer,
+    };
+  }
   const scorers = Array.from(
     groupBy(rows, ({ scorer }) => scorer!),
-    ([scorer, requests]) =>
-      replay(
-        scorer,
-        requests.map((row) => ({
-          domain: row.domain,
-          pool: ballotsIn(row).map(({ group, standsAlone, complete, score }, index) => ({
-            group,
-            standsAlone,
-            complete,
-            scores: row.steps?.[index]?.length ? row.steps[index] : score === null ? [] : [score],
-            right: group !== null && row.gold_groups!.includes(group),
-          })),
-        })),
-      ),
+    ([scorer, requests]) => replay(scorer, requests.map(questionOf), inUse(requests)),
   );
-  return { requests: rows.length, scorers: scorers.sort((a, b) => b.requests - a.requests) };
+  return {
+    requests: rows.length,
+    left_out: leftOut,
+    scorers: scorers.sort((a, b) => b.requests - a.requests),
+  };
 }

@@ -3,7 +3,7 @@ import type { Services } from '.';
 import { assign, type Assignment, type Enrolment } from '../../experiments/assignment';
 import { reportFault } from '../../lib/report';
 import type { Decision } from '../../ranking/decide';
-import { planRanking, runsAsPlanned } from '../../ranking/plan';
+import { planRanking, runsAsPlanned, type PlanInput } from '../../ranking/plan';
 import { readPool } from '../../ranking/pool';
 import { toReply, type RerankReply } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
@@ -23,9 +23,15 @@ export async function rerankAndLog(
   const { supplied } = pool;
   const text = request.store ? textToStore(request, pool) : undefined;
 
-  const assignment = await enrol(services, context, { ...request, supplied });
+  const { assignment, fits } = await enrol(services, context, { ...request, supplied });
   const { inherited } = assignment;
-  const plan = planRanking({ asked: request, inherited, scorers: services.scorers, supplied });
+  const plan = planRanking({
+    asked: request,
+    inherited,
+    scorers: services.scorers,
+    supplied,
+    fits,
+  });
 
   const { key: caller, signal } = context;
   const deciding = rerank(pool, plan, { usage: new Usage(), caller, signal });
@@ -37,14 +43,22 @@ export async function rerankAndLog(
   return replyTo(context, await deciding, assignment, request.top_n);
 }
 
+/** The request's place in any experiment, and the fits in force. */
 export async function enrol(
-  { experimentCache, scorers }: Services,
+  { controls, scorers }: Services,
   { id, waitUntil }: RequestContext,
   request: Enrolment,
-): Promise<Assignment> {
-  return assign(await experimentCache.get(waitUntil), request, request.user ?? id, (inherited) =>
-    runsAsPlanned({ asked: request, inherited, scorers, supplied: request.supplied }),
+): Promise<{ assignment: Assignment; fits: PlanInput['fits'] }> {
+  const { value, current } = await controls.get(waitUntil);
+  const { experiments = [], fits = null } = value ?? {};
+  const assignment = await assign(
+    { experiments, current },
+    request,
+    request.user ?? id,
+    (inherited) =>
+      runsAsPlanned({ asked: request, inherited, scorers, fits, supplied: request.supplied }),
   );
+  return { assignment, fits };
 }
 
 /** Call it before waiting for the decision, so that a request whose caller leaves is still logged. */

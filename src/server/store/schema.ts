@@ -3,7 +3,9 @@ import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, real, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Comparison } from '../../answers';
 import type { Experiment } from '../../experiments/definition';
+import type { Assessment } from '../../fitting/assess';
 import type { ErrorCode } from '../../lib/errors';
+import type { Fit } from '../../ranking/fit';
 import type { RerankReply } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
 
@@ -54,6 +56,9 @@ export const requests = sqliteTable(
     winner: integer(),
     /** Whether the answer served was not the majority's. */
     overruled: flag().notNull(),
+    /** The chance that the served answer was right, and the id of the fit that said so. */
+    confidence: real(),
+    fit: text(),
     error: text().$type<ErrorCode>(),
     degraded: text(),
 
@@ -90,14 +95,26 @@ export const requests = sqliteTable(
     index('requests_by_user')
       .on(row.user)
       .where(sql`user is not null`),
-    index('requests_to_replay')
-      .on(row.id, row.scorer, row.domain, row.scored_steps)
-      .where(sql.raw(REPLAYABLE)),
+    // With all that decides whether replay or a fit can use a request, so that they need not read its row.
+    index('requests_labelled')
+      .on(
+        row.id,
+        row.scorer,
+        row.domain,
+        row.scoring,
+        row.search,
+        row.answer_format,
+        row.error,
+        row.degraded,
+        row.scored_steps,
+        row.gold_at,
+        row.reward_at,
+      )
+      .where(sql.raw(LABELLED)),
   ],
 );
 
-/** Lazy requests that happen to be complete are close votes, and so a biased sample. */
-export const REPLAYABLE = "gold_at is not null and scoring = 'full' and error is null";
+export const LABELLED = 'gold_at is not null or reward_at is not null';
 
 export type Row = typeof requests.$inferSelect;
 
@@ -158,6 +175,19 @@ export const experiments = sqliteTable('experiments', {
   /** Rises with each change to any experiment. */
   revision: count(),
 });
+
+/** At most one for each scorer and domain. */
+export const fits = sqliteTable('fits', {
+  id: text().primaryKey(),
+  scorer: text().notNull(),
+  domain: text(),
+  reducer: text().$type<Fit['reducer']>().notNull(),
+  created_at: integer().notNull(),
+  predictors: json<Fit['predictors']>().notNull(),
+  assessment: json<Assessment>().notNull(),
+});
+
+export type StoredFit = typeof fits.$inferSelect;
 
 /** The bounds of the latency histogram. */
 export const LATENCY_MS = [

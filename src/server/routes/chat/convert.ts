@@ -19,12 +19,15 @@ export function readChatRequest(
   const given = body.stepvote ?? {};
   // A continued message would start its grammar again, so a format rules out an arm's step search.
   const formatted = (body.response_format?.type ?? 'text') !== 'text';
-  if (formatted && given.search && given.search !== 'sample') {
-    throw new StepvoteError('unsupported', 'works only with the sample search', 'response_format');
+  const needsSample = formatted
+    ? 'response_format'
+    : given.min_confidence != null && 'stepvote.min_confidence';
+  if (needsSample && given.search && given.search !== 'sample') {
+    throw new StepvoteError('unsupported', 'works only with the sample search', needsSample);
   }
   const request = {
     ...given,
-    ...(formatted && { search: 'sample' as const }),
+    ...(needsSample && { search: 'sample' as const }),
     messages: body.messages.map(({ role, content }) => ({ role, content })),
     max_completion_tokens: body.max_completion_tokens ?? body.max_tokens,
     user: body.user,

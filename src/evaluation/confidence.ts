@@ -1,0 +1,80 @@
+/** What a cross-validated confidence would do for one strategy: how true it is, and when to stop sampling. */
+import * as z from 'zod';
+import { Calibration, calibrationOf, THRESHOLDS, type Forecast } from '../fitting/calibration';
+import { mean } from '../lib/numbers';
+import { chancesIn } from '../ranking/fit';
+import { nextPoolSize } from '../search/sample';
+import type { GradedPool } from './grading';
+import { evidenceOf, nameOf, winnerOf, type Fitted, type Trial } from './strategies';
+import type { Subsets } from './subsets';
+
+export const ConfidenceReport = z.object({
+  strategy: z.string(),
+  questions: z.int().describe('Those of a kind that has enough labels for a fit.'),
+  ...Calibration.shape,
+  by_n: z.array(z.object({ n: z.int(), calibration_error: z.number() })),
+  stopping: z
+    .array(
+      z.object({
+        min_confidence: z.number(),
+        samples: z.number(),
+        rounds: z.number(),
+        accuracy: z.number(),
+      }),
+    )
+    .describe(
+      'Sampling until a confidence is reached: the mean candidates, and the mean rounds of calls.',
+    ),
+});
+
+export function reportOnConfidence(
+  pools: readonly GradedPool[],
+  trial: Trial,
+  fitted: Fitted,
+  { orders, sizes }: Subsets,
+): z.infer<typeof ConfidenceReport> {
+  const forecast = (pool: GradedPool, index: number): Forecast => {
+    const chances = chancesIn(evidenceOf(pool, fitted.reducer), fitted.heldOut[index]!);
+    const winner = winnerOf(pool, trial, index, chances);
+    return { confidence: chances[winner] ?? 0, outcome: Number(pool[winner]!.right) };
+  };
+  const eachFitted = <T>(
+    some: readonly GradedPool[],
+    work: (pool: GradedPool, index: number) => T,
+  ) => some.flatMap((pool, index) => (fitted.heldOut[index] ? [work(pool, index)] : []));
+
+  /** The rounds of one request that never stops early, as the chat route would run them. */
+  const roundsOf = (pool: GradedPool, index: number) => {
+    const rounds = [];
+    for (let n = 0; n < pool.length;) {
+      n = Math.min(nextPoolSize(n), pool.length);
+      rounds.push({ n, round: rounds.length + 1, ...forecast(pool.slice(0, n), index) });
+    }
+    return rounds;
+  };
+  const runs = orders.flatMap((order) => eachFitted(order, roundsOf));
+  const whole = eachFitted(pools, forecast);
+
+  return {
+    strategy: nameOf(trial),
+    questions: whole.length,
+    ...calibrationOf(whole),
+    by_n: sizes.map((n) => {
+      const forecasts = orders.flatMap((order) =>
+        eachFitted(order, (pool, index) => forecast(pool.slice(0, n), index)),
+      );
+      return { n, calibration_error: calibrationOf(forecasts).calibration_error };
+    }),
+    stopping: THRESHOLDS.map((min_confidence) => {
+      const ends = runs.map(
+        (run) => run.find(({ confidence }) => confidence >= min_confidence) ?? run.at(-1)!,
+      );
+      return {
+        min_confidence,
+        samples: mean(ends.map(({ n }) => n)),
+        rounds: mean(ends.map(({ round }) => round)),
+        accuracy: mean(ends.map(({ outcome }) => outcome)),
+      };
+    }),
+  };
+}

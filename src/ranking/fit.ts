@@ -1,0 +1,99 @@
+/** A fit in use: the chance that each answer of a pool is right. `fitting/` makes them. */
+import { dot, significant, sum } from '../lib/numbers';
+import {
+  FEATURES_VERSION,
+  featuresOf,
+  type Evidence,
+  type FeatureSpace,
+  type PoolKind,
+} from './features';
+import type { Reducer } from './reducers';
+import type { WeighGroup } from './vote';
+
+/** Weights for one kind of pool, scored in one way. */
+export interface Predictor extends FeatureSpace {
+  version: number;
+  scoring: 'full' | 'lazy';
+  /**
+   * `answers`: a softmax over a pool's answers and "none is right", which can also vote.
+   * `served`: a logistic regression on the served answer alone.
+   */
+  predicts: 'answers' | 'served';
+  weights: number[];
+}
+
+/** All that was learnt from one scorer's graded requests. */
+export interface Fit {
+  id: string;
+  /** A configured scorer, or `supplied`. */
+  scorer: string;
+  /** Null for a fit on all requests. */
+  domain: string | null;
+  /** It reads step scores through this, whichever reducer a request asks for. */
+  reducer: Reducer;
+  predictors: Predictor[];
+}
+
+/** The domain's own fit comes before the one on all requests. */
+export function fitsFor(fits: readonly Fit[], scorer: string, domain?: string | null): Fit[] {
+  return [domain, null].flatMap((wanted) =>
+    fits.filter((fit) => fit.scorer === scorer && fit.domain === wanted),
+  );
+}
+
+/** What a request uses of a fit. */
+export interface FitInUse extends Pick<Fit, 'id' | 'reducer'> {
+  predictor: Predictor;
+}
+
+/** From the first of `fits` that has weights for such a pool. */
+export function fitInUse(
+  fits: readonly Fit[],
+  kind: PoolKind,
+  scoring: Predictor['scoring'],
+): FitInUse | undefined {
+  for (const { id, reducer, predictors } of fits) {
+    const predictor = predictors.find(
+      (one) => one.kind === kind && one.scoring === scoring && one.version === FEATURES_VERSION,
+    );
+    if (predictor) return { id, reducer, predictor };
+  }
+  return undefined;
+}
+
+/** A score that lazy scoring left unasked could change a fitted vote, so that vote needs them all. */
+export function canVote({ predicts, scoring }: Predictor): boolean {
+  return predicts === 'answers' && scoring === 'full';
+}
+
+/** For each candidate, the chance that its answer is right. Null where that would be a guess. */
+export type Chances = (number | null)[];
+
+export function chancesIn(pool: readonly Evidence[], predictor: Predictor): Chances {
+  const { predicts, sizes, weights } = predictor;
+  // A candidate without an answer matches no gold one, but it may well earn a reward.
+  const chances: Chances = pool.map(() => (predicts === 'answers' ? 0 : null));
+  // Rewards say nothing of the candidates that were not served, and so nothing of other sizes.
+  if (predicts === 'served' && (pool.length < sizes[0] || pool.length > sizes[1])) return chances;
+
+  const { entrants, rows } = featuresOf(pool, predictor);
+  const logits = rows.map((row) => dot(row, weights));
+  const own = predicts === 'answers' ? softmax(logits) : logits.flatMap((one) => softmax([one]));
+  for (const [at, members] of entrants.entries()) {
+    for (const index of members) chances[index] = significant(own[at]!, 6);
+  }
+  return chances;
+}
+
+/** The aggregator `fitted`. */
+export function weighByChance(chances: Chances): WeighGroup {
+  return (_, [first]) => chances[first!]!;
+}
+
+/** With one more outcome, whose logit is 0 and which takes what is left of 1. */
+export function softmax(logits: readonly number[]): number[] {
+  const top = Math.max(0, ...logits);
+  const odds = logits.map((logit) => Math.exp(logit - top));
+  const total = sum(odds) + Math.exp(-top);
+  return odds.map((one) => one / total);
+}

@@ -1,0 +1,80 @@
+import { createRoute } from '@hono/zod-openapi';
+import * as z from 'zod';
+import { Assessment } from '../../fitting/assess';
+import { Bin } from '../../fitting/calibration';
+import { Label } from '../../lib/fields';
+import { REDUCER_NAMES } from '../../ranking/reducers';
+import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
+import { servicesOf } from '../services';
+import { listFits, makeFit, removeFit } from '../services/fits';
+import { LeftOut } from './replay';
+
+const FitRequest = z
+  .strictObject({
+    scorer: Label.nullish().describe(
+      'A configured scorer, or `supplied`. Default: the one with the most labels.',
+    ),
+    domain: Label.nullish().describe(
+      'Default: all requests. A domain’s own fit comes before that one.',
+    ),
+  })
+  .meta({ id: 'FitRequest' });
+
+const Fit = z
+  .object({
+    id: z.string(),
+    scorer: z.string(),
+    domain: z.string().nullable(),
+    reducer: z
+      .enum(REDUCER_NAMES)
+      .describe('How it reads step scores: the commonest among its requests.'),
+    created_at: z.int(),
+    ...Assessment.shape,
+  })
+  .describe('Its figures are cross-validated.');
+
+const Since = z
+  .object({ labels: z.int(), calibration_error: z.number().nullable(), bins: z.array(Bin) })
+  .describe('Its calibration on the requests that it has answered, and that have feedback.');
+
+export const postFit = route(
+  createRoute({
+    method: 'post',
+    path: '/fits',
+    operationId: 'createFit',
+    summary: 'Learn a confidence and a vote from the requests that have feedback',
+    security: ADMIN_KEY,
+    request: { body: jsonBody(FitRequest) },
+    responses: replies(Fit.extend({ left_out: LeftOut })),
+  }),
+  async (c) => c.json(await makeFit(servicesOf(c.env), c.req.valid('json')), 200),
+);
+
+export const getFits = route(
+  createRoute({
+    method: 'get',
+    path: '/fits',
+    operationId: 'listFits',
+    summary: 'List the fits in force, newest first',
+    security: ADMIN_KEY,
+    responses: replies(z.object({ fits: z.array(Fit.extend({ since: Since })) })),
+  }),
+  async (c) => c.json({ fits: await listFits(servicesOf(c.env)) }, 200),
+);
+
+export const deleteFit = route(
+  createRoute({
+    method: 'delete',
+    path: '/fits/{id}',
+    operationId: 'deleteFit',
+    summary: 'Remove a fit',
+    security: ADMIN_KEY,
+    request: { params: z.object({ id: z.string() }) },
+    responses: replies(z.object({ deleted: z.string() })),
+  }),
+  async (c) => {
+    const { id } = c.req.valid('param');
+    await removeFit(servicesOf(c.env), id);
+    return c.json({ deleted: id }, 200);
+  },
+);

@@ -1,0 +1,44 @@
+/** Reads stored text in pages. */
+import { and, asc, eq, gt, gte, lte } from 'drizzle-orm';
+import type { Database } from './log';
+import { requests, texts } from './schema';
+
+/** A Worker on the Free plan may make 50 queries. */
+const EXPORT = { pages: 40, pageBytes: 4_000_000 };
+
+/** Plans an export first, so that the reply can say at its start whether there will be more. */
+export async function planExport(
+  db: Database,
+  { after = '', limit }: { after?: string; limit: number },
+) {
+  const sizes = await db
+    .select({ id: texts.id, bytes: texts.bytes })
+    .from(texts)
+    .where(gt(texts.id, after))
+    .orderBy(asc(texts.id))
+    .limit(limit + 1);
+  const pages: { first: string; last: string; bytes: number }[] = [];
+  for (const { id, bytes } of sizes.slice(0, limit)) {
+    const page = pages.at(-1);
+    if (page && page.bytes + bytes <= EXPORT.pageBytes)
+      Object.assign(page, { last: id, bytes: page.bytes + bytes });
+    else if (pages.length < EXPORT.pages) pages.push({ first: id, last: id, bytes });
+    else break;
+  }
+  const last = pages.at(-1)?.last;
+  return { pages, next: last === sizes.at(-1)?.id ? undefined : last };
+}
+
+/** One page of stored requests, as rows of a pool file. */
+export async function readExportPage(
+  db: Database,
+  { first, last }: { first: string; last: string },
+) {
+  const rows = await db
+    .select({ id: texts.id, domain: requests.domain, gold: texts.gold, body: texts.body })
+    .from(texts)
+    .innerJoin(requests, eq(requests.id, texts.id))
+    .where(and(gte(texts.id, first), lte(texts.id, last)))
+    .orderBy(asc(texts.id));
+  return rows.map(({ body, ...labels }) => ({ ...labels, ...body }));
+}
