@@ -19,7 +19,9 @@ const [DAYS, DOMAINS, KEYS, USERS, BATCH] = [30, 14, 3, 100_000, 1_000];
 const random = seeded(1);
 const pick = (count: number) => Math.floor(random() * count);
 const now = Date.now();
-const worker = await benchWorker();
+const worker = await benchWorker({
+  variables: { SCORERS: '{"gpu": {"kind": "clef"}}' },
+});
 let rowsInLastBatch = 0;
 // As much of D1 as the log's write path uses.
 const db = drizzle({
@@ -61,6 +63,8 @@ function rowAt(index: number): Entry['row'] {
     scored_steps: 80,
     candidate_groups: groups,
     candidate_scores: groups.map(() => significant(random(), 6)),
+    fingerprint: 'f'.repeat(8),
+    answer_rules: { keys: 2 },
     answers: range(Math.max(...groups) + 1).map(() => ['h'.repeat(16)]),
     ...(graded && {
       gold_groups: [pick(2)],
@@ -110,11 +114,15 @@ const paths = [
   ].map((path) => [path, path]),
 ];
 const rows = [['Milliseconds', 'Median', 'Slowest of 9']];
-for (const [name, path] of paths) {
+async function measure(name: string, call: () => Promise<unknown>): Promise<void> {
   const times: number[] = [];
-  while (times.length < 9) times.push(await time(() => worker.client.call('GET', path!)));
-  rows.push([name!, ...[0.5, 1].map((share) => quantile(times, share).toFixed(0))]);
+  while (times.length < 9) times.push(await time(call));
+  rows.push([name, ...[0.5, 1].map((share) => quantile(times, share).toFixed(0))]);
 }
+for (const [name, path] of paths) await measure(name!, () => worker.client.call('GET', path!));
+await measure('POST /fits', () => worker.client.call('POST', '/fits', { scorer: 'gpu' }));
+await measure('GET /fits', () => worker.client.call('GET', '/fits'));
+
 /** The rows that D1 bills for a request that is written alone, with no batch to share its rollups. */
 async function rowsWritten(more: Partial<Entry['row']>): Promise<number> {
   const row = { ...rowAt(TOTAL - 1), gold_at: null, diverged: false, ...more };

@@ -35,9 +35,9 @@ const percent = (share: number) => (share * 100).toFixed(2);
 console.log(
   table([
     ['Strategy', 'Replay', 'Eval'],
-    ...trials.map((trial, index) => [
+    ...trials.map((trial) => [
       nameOf(trial),
-      percent(replayed.strategies[index]!.accuracy),
+      percent(replayed.strategies.find((one) => nameOf(one) === nameOf(trial))!.accuracy),
       percent(shareTrue(trial.right)),
     ]),
   ]),

@@ -34,7 +34,8 @@ export function reportOnConfidence(
   { orders, sizes }: Subsets,
 ): z.infer<typeof ConfidenceReport> {
   const forecast = (pool: GradedPool, index: number): Forecast => {
-    const chances = chancesIn(evidenceOf(pool, fitted.reducer), fitted.heldOut[index]!);
+    const predictor = fitted.heldOut[index];
+    const chances = predictor ? chancesIn(evidenceOf(pool, fitted.reducer), predictor) : [];
     const winner = winnerOf(pool, trial, index, chances);
     return { confidence: chances[winner] ?? 0, outcome: Number(pool[winner]!.right) };
   };
@@ -52,7 +53,8 @@ export function reportOnConfidence(
     }
     return rounds;
   };
-  const runs = orders.flatMap((order) => eachFitted(order, roundsOf));
+  // Every pool counts here. One without a confidence is taken to use all of its candidates.
+  const runs = orders.flatMap((order) => order.map(roundsOf));
   const whole = eachFitted(pools, forecast);
 
   return {

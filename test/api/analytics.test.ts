@@ -54,7 +54,7 @@ test('replay leaves out lazy requests, and agrees with stepvote eval on the expo
   expect(scorers).toMatchObject([
     { scorer: 'supplied', strategies: evaluated.strategies, domains: evaluated.domains },
   ]);
-  expect(scorers[0].summary).toMatch(/^Better than majority: wmv min/);
+  expect(scorers[0].summary).toMatch(/^Better than majority: .*wmv min/);
   expect(
     (await worker.get('/analytics/replay?domain=maths&limit=30')).body.scorers[0].domains,
   ).toMatchObject([{ domain: 'maths', questions: 30 }]);

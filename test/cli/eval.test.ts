@@ -55,8 +55,10 @@ describe('a pool file', () => {
       pass_at_1: 2 / 3,
       any_right: 1,
     });
-    expect(result.strategies[1]).toMatchObject({
+    expect(result.strategies[0]).toMatchObject({
       aggregator: 'wmv',
+      in_use: true,
+      gain_over_one: { mean: expect.closeTo(1 / 3) },
       accuracy: 1,
       gain: { mean: 0.5, wins: 1, losses: 0, p: 1 },
     });
@@ -69,7 +71,9 @@ describe('a pool file', () => {
     expect(
       readFileSync(`${home.cwd}/chart.svg`, 'utf8').match(/<polyline[^>]*points="[\d., ]+"/g),
     ).toHaveLength(5);
-    expect((await run(rows)).stdout).toMatch(/^majority +50\.0\nwmv +100\.0 +\+50\.0 /m);
+    expect((await run(rows)).stdout).toMatch(
+      /^wmv \(default\) +100\.0 +\+33\.3 +\+50\.0 [^]*^majority +50\.0/m,
+    );
   });
 
   test("can be graded by the file's own verdicts, and narrowed", async () => {

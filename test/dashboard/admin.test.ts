@@ -123,7 +123,13 @@ describe('with traffic', () => {
   test('replay shows gains, the fitted b and domains, and can keep to one domain', async () => {
     const page = await open('/#/replay');
     const strategies = await rowsOf(page, 'Strategies for gpu');
-    expect(strategies[1].slice(0, 3)).toEqual(['wmv min', '100.0%', '+100.0']);
+    const [name, accuracy, , gain] = strategies[0];
+    expect([name, accuracy, gain]).toEqual([
+      expect.stringContaining('(in use)'),
+      '100.0%',
+      '+100.0',
+    ]);
+    expect((await rowsOf(page, 'Pool sizes for gpu'))[0][0]).toBe('1');
     expect(strategies.find(([name]) => name === 'logit min').at(-1)).toBe('0.50');
     expect((await rowsOf(page, 'Domains for gpu')).map(([name]) => name)).toContain(HOSTILE);
     await page.getByLabel('Domain', { exact: true }).fill('a&b');

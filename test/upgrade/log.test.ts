@@ -34,9 +34,18 @@ describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
   });
 
   test('requests, experiments and analytics read as they did', async () => {
-    for (const [path, reply] of Object.entries(replies)) {
+    const { '/analytics/replay': replayed, ...others } = replies;
+    for (const [path, reply] of Object.entries(others)) {
       expect((await worker.get(path)).body, path).toMatchObject(reply);
     }
+    // Replay now leaves out open-ended requests, which the release counted as wrong for every strategy.
+    const { requests, left_out, scorers } = (await worker.get('/analytics/replay')).body;
+    expect(requests + left_out.open_ended).toBe(replayed.requests);
+    const rightIn = ([{ requests, strategies }]) =>
+      strategies
+        .map((one) => `${one.aggregator} ${one.reducer} ${Math.round(one.accuracy * requests)}`)
+        .sort();
+    expect(rightIn(scorers)).toEqual(rightIn(replayed.scorers));
   });
 
   test('users stay in their arms', async () => {
