@@ -4,9 +4,10 @@
  */
 import { build } from 'esbuild';
 import { Miniflare } from 'miniflare';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { table } from '../src/cli/terminal';
 import { requestOf } from '../src/evaluation/records';
-import { mean, range } from '../src/lib/numbers';
+import { inBatches, mean, range } from '../src/lib/numbers';
 import { validate } from '../src/lib/validation';
 import { RerankRequest, type CandidateObject } from '../src/ranking/request';
 import { benchWorker, post, quantile, rankInProcess, readPools, time } from './support';
@@ -59,13 +60,20 @@ async function timed(url: string, bodies: string[]): Promise<number[]> {
   return times;
 }
 
-/** Passes alternate, so that a busy moment hits both sides. The first is a warm-up. */
+/** The sides take turns every few requests, so that a busy moment hits them all. The first pass is a warm-up. */
 async function sideBySide(...sides: [url: string, bodies: string[]][]): Promise<number[][]> {
   const times = sides.map((): number[] => []);
   for (const pass of range(6)) {
-    for (const [side, [url, bodies]] of sides.entries()) {
-      const measured = await timed(url, bodies);
-      if (pass > 0) times[side]!.push(...measured);
+    for (const turn of inBatches(range(sides[0]![1].length), 30)) {
+      for (const [side, [url, bodies]] of sides.entries()) {
+        const measured = await timed(
+          url,
+          turn.map((index) => bodies[index]!),
+        );
+        if (pass > 0) times[side]!.push(...measured);
+        // Or its last rows would be written during the next side's turn.
+        await sleep(80);
+      }
     }
   }
   return times;

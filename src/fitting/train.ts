@@ -3,10 +3,11 @@ import { groupBy, mean, range, significant, sum } from '../lib/numbers';
 import { seeded, shuffled } from '../lib/random';
 import { FEATURES_VERSION, featuresOf, POOL_KINDS, type FeatureSpace } from '../ranking/features';
 import type { Predictor } from '../ranking/fit';
+import { entrantsOf } from '../ranking/vote';
 import { FOLDS, isWhollyJudged, scoredLazily, type Judged, type Labelled } from './labels';
 import { regress, type Example } from './regression';
 
-/** From about here, a fitted vote did better than a plain one on public pools. */
+/** With fewer, a few dozen weights would follow chance, and cross-validation could not tell. */
 export const MIN_LABELS = 100;
 
 /** A model needs this many candidates for a weight of its own, and only the commonest get one. */
@@ -15,6 +16,9 @@ const MODELS = { least: 10, most: 16 };
 /** Each pool is shuffled up to this often for its smaller pools, while they hold this many candidates. */
 const SHUFFLES = { most: 4, candidates: 16_000 };
 
+/** A fit's time and memory go by the answers in its pools. Larger pools are cut, and older ones left out. */
+const MOST = { poolSize: 32, answers: 8_000 };
+
 export interface Trained {
   predictor: Predictor;
   /** For each fold, the predictor that was fitted without it. */
@@ -22,6 +26,7 @@ export interface Trained {
   labels: Labelled[];
 }
 
+/** `labels` are oldest first. */
 export function train(
   labels: readonly Labelled[],
   scorings: readonly Labelled['scoring'][],
@@ -29,7 +34,7 @@ export function train(
   return POOL_KINDS.flatMap((kind) =>
     scorings.flatMap((scoring) => {
       const usable = usableFor(labels, kind, scoring);
-      return usable.length >= MIN_LABELS ? [trainOne(usable, scoring)] : [];
+      return usable.length >= MIN_LABELS ? [trainOne(newestOf(usable), scoring)] : [];
     }),
   );
 }
@@ -58,6 +63,14 @@ function usableFor(
     usable.filter((one) => !isWhollyJudged(one)),
   ];
   return judged.length >= Math.min(MIN_LABELS, rewarded.length) ? judged : rewarded;
+}
+
+function newestOf(labels: Labelled[]): Labelled[] {
+  let answers = 0;
+  const tooOld = labels.findLastIndex(
+    ({ pool }) => (answers += Math.min(MOST.poolSize, entrantsOf(pool).length)) > MOST.answers,
+  );
+  return labels.slice(tooOld + 1);
 }
 
 function trainOne(labels: Labelled[], scoring: Labelled['scoring']): Trained {
@@ -104,11 +117,14 @@ function poolsFrom(labels: Labelled[], scoring: Labelled['scoring']) {
   );
 
   return labels.flatMap((labelled) => {
-    const { pool, fold } = labelled;
+    const { fold, inOrder } = labelled;
     if (labelled.scoring === 'lazy' || !isWhollyJudged(labelled))
-      return [{ pool, fold, weight: 1 }];
+      return [{ pool: labelled.pool, fold, weight: 1 }];
+    const anyOrder = (pool: Judged[]) => (inOrder ? pool : shuffled(pool, random));
+    const isLarge = labelled.pool.length > MOST.poolSize;
+    const pool = isLarge ? anyOrder(labelled.pool).slice(0, MOST.poolSize) : labelled.pool;
     const parts = range(shuffles).flatMap(() => {
-      const order = labelled.inOrder ? pool : shuffled(pool, random);
+      const order = anyOrder(pool);
       return range(Math.ceil(Math.log2(pool.length))).map((power) => ({
         pool: order.slice(0, 2 ** power),
         fold,
@@ -117,7 +133,7 @@ function poolsFrom(labels: Labelled[], scoring: Labelled['scoring']) {
     });
     const all = [{ pool, fold, weight: 1 }, ...parts];
     if (scoring === 'full') return all;
-    // The two aggregators leave different scores unasked, so the pools take them in turn.
+    // The two aggregators leave different scores unasked, so each pool takes one at random.
     const aggregator = random() < 0.5 ? 'wmv' : 'bon';
     return all.map((one) => ({ ...one, pool: scoredLazily(one.pool, aggregator) }));
   });

@@ -62,8 +62,8 @@ export function fitInUse(
 }
 
 /** A score that lazy scoring left unasked could change a fitted vote, so that vote needs them all. */
-export function canVote({ predicts, scoring }: Predictor): boolean {
-  return predicts === 'answers' && scoring === 'full';
+export function canVote({ predicts, scoring, sizes }: Predictor): boolean {
+  return predicts === 'answers' && scoring === 'full' && sizes[1] > 1;
 }
 
 /** For each candidate, the chance that its answer is right. Null where that would be a guess. */
@@ -71,11 +71,13 @@ export type Chances = (number | null)[];
 
 export function chancesIn(pool: readonly Evidence[], predictor: Predictor): Chances {
   const { predicts, sizes, weights } = predictor;
+  // Rewards say nothing of other sizes than their own, and lone candidates nothing of votes.
+  const extrapolates = predicts === 'answers' && sizes[1] > 1;
+  if (!extrapolates && (pool.length < sizes[0] || pool.length > sizes[1]))
+    return pool.map(() => null);
+
   // A candidate without an answer matches no gold one, but it may well earn a reward.
   const chances: Chances = pool.map(() => (predicts === 'answers' ? 0 : null));
-  // Rewards say nothing of the candidates that were not served, and so nothing of other sizes.
-  if (predicts === 'served' && (pool.length < sizes[0] || pool.length > sizes[1])) return chances;
-
   const { entrants, rows } = featuresOf(pool, predictor);
   const logits = rows.map((row) => dot(row, weights));
   const own = predicts === 'answers' ? softmax(logits) : logits.flatMap((one) => softmax([one]));

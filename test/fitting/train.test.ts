@@ -7,6 +7,7 @@ import { train } from '../../src/fitting/train';
 import { mean, range } from '../../src/lib/numbers';
 import { seeded, shuffled } from '../../src/lib/random';
 import { weigher } from '../../src/ranking/aggregators';
+import { FEATURES_VERSION } from '../../src/ranking/features';
 import { chancesIn, weighByChance } from '../../src/ranking/fit';
 import { vote } from '../../src/ranking/vote';
 import { simulatedPool } from '../support/graded';
@@ -78,6 +79,47 @@ test('the fitted vote learns which model to trust, and takes an unknown one for 
   ].map((model) => chancesIn([{ group: 0, complete: true, score: 0.5, model }], full)[0]);
   expect([inherited, unnamed]).toEqual([unknown, unknown]);
   expect(weak < unknown && unknown < strong).toBe(true);
+});
+
+test('lone candidates give no confidence for a vote, and huge pools are cut to bound the work', () => {
+  const [lone] = train(labelled(pools(100, 1)), ['full']);
+  expect(chancesIn(pools(1, 2)[0], lone.predictor)).toEqual([null, null]);
+
+  const huge = labelled(pools(600, 100));
+  const [{ predictor, labels }] = train(huge, ['full']);
+  expect([predictor.sizes, labels.length < 600, labels.at(-1)]).toEqual([
+    [1, 32],
+    true,
+    huge.at(-1),
+  ]);
+});
+
+test('stored weights keep their meaning, or FEATURES_VERSION has to rise', () => {
+  const stored = {
+    ...{ version: 1, kind: 'free', scoring: 'full', predicts: 'answers', sizes: [1, 8] },
+    models: [
+      { name: 'a', share: 0.75 },
+      { name: 'b', share: 0.25 },
+    ],
+    weights: range(22).map((index) => Math.sin(index + 1)),
+  };
+  const pool = [
+    { group: 0, complete: true, score: 0.9, model: 'a' },
+    { group: 0, complete: true, score: null, model: 'b' },
+    { group: 1, complete: true, score: 0.4, model: 'b' },
+    { group: null, complete: false, score: null },
+  ];
+  expect([FEATURES_VERSION, chancesIn(pool, stored)]).toMatchInlineSnapshot(`
+    [
+      1,
+      [
+        0.293588,
+        0.293588,
+        0.45429,
+        0,
+      ],
+    ]
+  `);
 });
 
 test('rewards give a confidence only at the sizes that they were given for', () => {
