@@ -14,7 +14,7 @@ import {
   type InUse,
   type Trial,
 } from './strategies';
-import { subsetsOf, type Subsets } from './subsets';
+import { subsetsOf, type Sampling, type Subsets } from './subsets';
 
 const Accuracies = z.record(z.string(), z.number()).describe('By the name of the strategy.');
 
@@ -43,13 +43,13 @@ export type PoolReport = z.infer<typeof PoolReport>;
 export function reportOnPools(
   questions: readonly GradedQuestion[],
   inUse: InUse,
-  seed = 0,
+  sampling: Sampling,
 ): PoolReport {
   const pools = questions.map(({ pool }) => pool);
   const fitted = fitHeldOut(questions, inUse.reducer);
   const trials = tryStrategies(pools, fitted);
   const current = trialInUse(trials, inUse);
-  const subsets = subsetsOf(pools, seed);
+  const subsets = subsetsOf(pools, sampling);
   const watched = trials.filter((trial) => trial === current || trial.aggregator === 'fitted');
   return {
     questions: pools.length,
@@ -58,7 +58,7 @@ export function reportOnPools(
     first: shareTrue(pools.map(firstRight)),
     pass_at_1: mean(pools.map(oneSampleOf)),
     any_right: shareTrue(pools.map(anyRight)),
-    strategies: compare(trials, pools, current, seed),
+    strategies: compare(trials, pools, current, sampling.seed),
     domains: accuracyByDomain(questions, trials),
     by_n: accuracyByN(trials, subsets),
     models: accuracyByModel(pools),

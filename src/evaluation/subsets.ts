@@ -2,8 +2,8 @@ import { range, sum } from '../lib/numbers';
 import { seeded, shuffled } from '../lib/random';
 import type { GradedPool } from './grading';
 
-/** Ten as in VersaPRM's paper, or fewer where they would hold more candidates than this. */
-const SHUFFLES = { most: 10, candidates: 50_000 };
+/** As in VersaPRM's paper. */
+const MAX_SHUFFLES = 10;
 
 /** Random orders of each pool's candidates. The first N of an order are a random subset. */
 export interface Subsets {
@@ -12,13 +12,16 @@ export interface Subsets {
   sizes: number[];
 }
 
-export function subsetsOf(pools: readonly GradedPool[], seed: number): Subsets {
+export interface Sampling {
+  seed: number;
+  /** There are fewer shuffles where they would hold more candidates than this. */
+  candidates: number;
+}
+
+export function subsetsOf(pools: readonly GradedPool[], { seed, candidates }: Sampling): Subsets {
   const random = seeded(seed);
   const lengths = pools.map(({ length }) => length);
-  const count = Math.max(
-    1,
-    Math.min(SHUFFLES.most, Math.floor(SHUFFLES.candidates / sum(lengths))),
-  );
+  const count = Math.max(1, Math.min(MAX_SHUFFLES, Math.floor(candidates / sum(lengths))));
   const most = lengths.reduce((longest, length) => Math.max(longest, length), 1);
   return {
     orders: range(count).map(() => pools.map((pool) => shuffled(pool, random))),

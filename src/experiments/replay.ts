@@ -5,6 +5,9 @@ import type { GradedQuestion } from '../evaluation/grading';
 import { PoolReport, reportOnPools } from '../evaluation/pools';
 import { nameOf, type InUse } from '../evaluation/strategies';
 
+/** Replay shares its isolate with live requests, so a large sample is shuffled only once. */
+const SAMPLING = { seed: 0, candidates: 8_000 };
+
 export const ScorerReplay = z.object({
   scorer: z.string(),
   requests: z.int(),
@@ -17,7 +20,7 @@ export function replay(
   graded: readonly GradedQuestion[],
   inUse: InUse,
 ): z.infer<typeof ScorerReplay> {
-  const { questions, ...report } = reportOnPools(graded, inUse);
+  const { questions, ...report } = reportOnPools(graded, inUse, SAMPLING);
   return { scorer, requests: questions, ...report, summary: summarise(report.strategies) };
 }
 

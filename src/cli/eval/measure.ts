@@ -84,7 +84,10 @@ export async function measurePools(run: Run): Promise<Report> {
   const { ungraded } = run.source;
   return {
     kind: 'pools',
-    ...reportOnPools(graded, isOpenEnded ? OPEN_ENDED : DEFAULTS, run.seed),
+    ...reportOnPools(graded, isOpenEnded ? OPEN_ENDED : DEFAULTS, {
+      seed: run.seed,
+      candidates: 50_000,
+    }),
     left_out: ungraded > 0 ? { no_gold: ungraded } : {},
     disagreements: graded.flatMap(({ disagreements }) => disagreements),
   };
