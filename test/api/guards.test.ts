@@ -1,6 +1,8 @@
 import { Ajv2020 } from 'ajv/dist/2020';
 import { afterAll, expect, test } from 'vitest';
+import { range } from '../../src/lib/numbers';
 import { checker, noisyGenerator, puzzle } from '../support/puzzle';
+import { scored } from '../support/ranking';
 import { fakeUpstream } from '../support/upstream';
 import { ADMIN_KEY, testWorker } from '../support/worker';
 
@@ -61,6 +63,17 @@ test('every route replies as the OpenAPI document says, in success and in error'
     await check('post', path, { query: 'Q?', documents: ['A.'], return_documents: true });
   await check('post', '/users/erase', { user: 'u' });
   await check('get', '/requests/{id}', undefined, id);
+  for (const answer of range(100)) {
+    const candidates = [scored(0, 0.6), scored(answer, 0.5)];
+    await check('post', '/feedback', {
+      id: (await worker.rerank({ question: 'Q?', candidates })).body.id,
+      gold: answer % 2,
+    });
+  }
+  // With no body at all, since it needs no field.
+  const fit = await check('post', '/fits');
+  await check('get', '/fits');
+  await check('delete', '/fits/{id}', undefined, fit.id);
   gpu.handler = () => ({});
   for (const route of [...unchecked].filter((name) => name !== 'get /analytics/export'))
     await check('get', route.split(' ')[1], undefined, 'e');

@@ -27,6 +27,9 @@ export async function readBody<T extends z.ZodType>(
   };
   admit(Number(req.header('content-length')) || 0);
   const bytes = await bytesOf(req.raw, admit);
+  // A route whose fields are all optional needs no body.
+  const withoutBody = bytes.length === 0 ? schema.safeParse({}) : undefined;
+  if (withoutBody?.success) return withoutBody.data;
 
   const { depth, values } = sizeOfJson(bytes);
   if (depth > MAX_DEPTH) {
