@@ -1,4 +1,4 @@
-import { range, sum } from '../lib/numbers';
+import { howManyFit, range, sum } from '../lib/numbers';
 import { seeded, shuffled } from '../lib/random';
 import type { GradedPool } from './grading';
 
@@ -21,7 +21,7 @@ export interface Sampling {
 export function subsetsOf(pools: readonly GradedPool[], { seed, candidates }: Sampling): Subsets {
   const random = seeded(seed);
   const lengths = pools.map(({ length }) => length);
-  const count = Math.max(1, Math.min(MAX_SHUFFLES, Math.floor(candidates / sum(lengths))));
+  const count = howManyFit(sum(lengths), candidates, MAX_SHUFFLES);
   const most = lengths.reduce((longest, length) => Math.max(longest, length), 1);
   return {
     orders: range(count).map(() => pools.map((pool) => shuffled(pool, random))),

@@ -1,5 +1,5 @@
 /** Fits a predictor for each kind of pool that has enough labels, and again without each fold. */
-import { groupBy, mean, range, significant, sum } from '../lib/numbers';
+import { groupBy, howManyFit, mean, range, significant, sum } from '../lib/numbers';
 import { seeded, shuffled } from '../lib/random';
 import { FEATURES_VERSION, featuresOf, POOL_KINDS, type FeatureSpace } from '../ranking/features';
 import type { Predictor } from '../ranking/fit';
@@ -111,10 +111,7 @@ function trainOne(labels: Labelled[], scoring: Labelled['scoring']): Trained {
 function poolsFrom(labels: Labelled[], scoring: Labelled['scoring']) {
   const random = seeded(0);
   const candidates = sum(labels.map(({ pool }) => pool.length));
-  const shuffles = Math.max(
-    1,
-    Math.min(SHUFFLES.most, Math.floor(SHUFFLES.candidates / candidates)),
-  );
+  const shuffles = howManyFit(candidates, SHUFFLES.candidates, SHUFFLES.most);
 
   return labels.flatMap((labelled) => {
     const { fold, inOrder } = labelled;

@@ -17,6 +17,11 @@ export function significant(value: number, digits: number): number {
   return Number(value.toPrecision(digits));
 }
 
+/** How many of `size` fit in `room`, but at least one and at most `most`. */
+export function howManyFit(size: number, room: number, most: number): number {
+  return Math.max(1, Math.min(most, Math.floor(room / size)));
+}
+
 /** 0, 1, … length - 1. */
 export function range(length: number): number[] {
   return Array.from({ length }, (_, index) => index);

@@ -66,6 +66,11 @@ export function canVote({ predicts, scoring, sizes }: Predictor): boolean {
   return predicts === 'answers' && scoring === 'full' && sizes[1] > 1;
 }
 
+/** Whether the aggregator `fitted` can run on some kind of pool. */
+export function anyCanVote(fits: readonly Fit[]): boolean {
+  return fits.some(({ predictors }) => predictors.some(canVote));
+}
+
 /** For each candidate, the chance that its answer is right. Null where that would be a guess. */
 export type Chances = (number | null)[];
 

@@ -3,7 +3,7 @@ import { StepvoteError } from '../lib/errors';
 import type { Scorer } from '../scorers/scorer';
 import type { Aggregator } from './aggregators';
 import { kindOf } from './features';
-import { canVote, fitInUse, fitsFor, type Fit, type FitInUse } from './fit';
+import { anyCanVote, canVote, fitInUse, fitsFor, type Fit, type FitInUse } from './fit';
 import type { Pool } from './pool';
 import type { Reducer } from './reducers';
 import type { RerankRequest, StrategyFields } from './request';
@@ -81,7 +81,7 @@ export function runsAsPlanned(input: PlanInput): boolean {
 }
 
 function lacksInput({ aggregator, b, fits }: Plan): boolean {
-  if (aggregator === 'fitted') return !fits.some(({ predictors }) => predictors.some(canVote));
+  if (aggregator === 'fitted') return !anyCanVote(fits);
   return aggregator === 'logit' && b === undefined;
 }
 

@@ -1,6 +1,6 @@
 /** Generate and choose: a search for candidates, then the same stages as any other pool's. */
 import type { SearchName } from '.';
-import { sum } from '../lib/numbers';
+import { howManyFit, sum } from '../lib/numbers';
 import type { Generator } from '../llm/generator';
 import { decide, type Decision } from '../ranking/decide';
 import type { Prompt } from '../ranking/pool';
@@ -73,5 +73,5 @@ export async function generate(
 
 function callsAtOnce({ question, history }: Prompt): number {
   const characters = sum([question, ...history].map(({ length }) => length));
-  return Math.max(1, Math.min(MAX_CONCURRENT_CALLS, Math.floor(CHARACTERS_IN_FLIGHT / characters)));
+  return howManyFit(characters, CHARACTERS_IN_FLIGHT, MAX_CONCURRENT_CALLS);
 }

@@ -7,7 +7,7 @@ import {
   type ExperimentChange,
 } from '../../experiments/definition';
 import { StepvoteError } from '../../lib/errors';
-import { canVote, type Fit } from '../../ranking/fit';
+import { anyCanVote, type Fit } from '../../ranking/fit';
 import { findScorer, NEEDS } from '../../ranking/plan';
 import type { Scorer } from '../../scorers/scorer';
 import { readExperiments, saveExperiment } from '../store/experiments';
@@ -47,10 +47,7 @@ function checkArms(arms: Arm[], scorers: Scorer[], fits: Fit[]): void {
       : scorers[0]!;
     // An arm that names no scorer also takes requests that bring their own scores.
     const own = fits.filter((fit) => fit.scorer === (strategy.scorer ?? fit.scorer));
-    if (
-      strategy.aggregator === 'fitted' &&
-      !own.some(({ predictors }) => predictors.some(canVote))
-    ) {
+    if (strategy.aggregator === 'fitted' && !anyCanVote(own)) {
       throw new StepvoteError(
         'invalid_request',
         `fitted needs ${NEEDS.fitted!}`,

@@ -22,7 +22,11 @@ export function hashUser(hash: Hash, user: string): Promise<string> {
   return hash('user', user);
 }
 
+/** Kept, since every row of the log carries it. */
+const fingerprints = new WeakMap<Hash, string>();
+
 /** Tells one secret from another in the log. */
 export async function fingerprintOf(hash: Hash): Promise<string> {
-  return (await hash('fingerprint', '')).slice(0, 8);
+  if (!fingerprints.has(hash)) fingerprints.set(hash, (await hash('fingerprint', '')).slice(0, 8));
+  return fingerprints.get(hash)!;
 }

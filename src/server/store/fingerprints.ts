@@ -1,8 +1,9 @@
 /** Finds rows that were hashed under another `LOG_SECRET` than today's. */
+import { GRAIN_MS } from './rollups';
 
 /** A day is coarse, but it lets the usual answer be found without reading the log. */
 const OTHERS = `select 1 from fingerprints where fingerprint != ?1
-  and last_day >= (select created_at / 86400000 from requests order by id limit 1)`;
+  and last_day >= (select created_at / ${GRAIN_MS.day} from requests order by id limit 1)`;
 
 /** A row of release 0.1.0 has no fingerprint, and is taken to share the first that was seen. */
 const USERS_UNDER_OTHERS = `select 1 from requests where user is not null
