@@ -1,10 +1,12 @@
 """One contract for Triton and the embedded server, on SmolLM2 with a LoRA adapter."""
 
-import select
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from selectors import EVENT_READ, DefaultSelector
 
 import pytest
 
+from stepvote_backend.scheduling.scheduler import MAX_CALLS
 from tests import references
 from tests.backend import INFER, SERVERS, Client, envelope, launch, receive
 from tests.support import CANDIDATES, QUESTION, close_to, words
@@ -109,23 +111,23 @@ def test_a_call_past_its_deadline_gets_a_503(backend):
     assert body["error"].startswith("deadline: ")
 
 
-def test_a_full_queue_refuses_with_503_and_then_recovers(backend, expected):
-    bodies = [envelope(slow_call(1500, seed), timeout_ms=3000) for seed in range(240)]
-    replies = [receive(sent) for sent in [backend.open("POST", INFER, body) for body in bodies]]
-    assert {status for status, _ in replies} <= {200, 503}
-    assert any("Exceeds maximum queue size" in body.get("error", "") for _, body in replies)
-    assert backend.score(CALL)["scores"] == close_to(expected, 1e-3)
-
-
-def test_a_caller_that_fills_the_queue_does_not_shut_out_another(backend, expected):
-    calls = [slow_call(1500, seed) | {"cache_scope": "flood"} for seed in range(240)]
-    flood = [backend.open("POST", INFER, envelope(call, timeout_ms=10_000)) for call in calls]
-    # The first replies are refusals, so the queue is then full.
-    select.select([connection.sock for connection in flood], [], [], 60)
-    reply = backend.score(CALL | {"cache_scope": "other"})
-    assert reply["scores"] == close_to(expected, 1e-3)
-    errors = [receive(connection)[1].get("error", "") for connection in flood]
-    assert any(error.startswith("queue_full: ") for error in errors)
+@pytest.mark.parametrize("server", SERVERS)
+def test_a_full_queue_refuses_the_caller_that_filled_it_and_serves_another(server):
+    """On a server of its own, so that the flood needs no deadline, which would empty the queue."""
+    calls = [slow_call(1500, seed) | {"cache_scope": "flood"} for seed in range(MAX_CALLS + 100)]
+    options = ["--model", "starter", "--format", "versaprm"]
+    with launch(server, *options, CUDA_VISIBLE_DEVICES="") as process, ExitStack() as stack:
+        backend = Client(process)
+        flood = stack.enter_context(DefaultSelector())
+        for call in calls:
+            connection = backend.open("POST", INFER, envelope(call, timeout_ms=600_000))
+            flood.register(stack.enter_context(closing(connection)).sock, EVENT_READ, connection)
+        status = 200
+        while status == 200:
+            (answered, _), *_ = flood.select(timeout=300)
+            status, body = receive(flood.unregister(answered.fileobj).data)
+        assert (status, body["error"]) == (503, "queue_full: Exceeds maximum queue size")
+        assert len(backend.score(CALL | {"cache_scope": "other"})["scores"]) == len(CANDIDATES)
 
 
 @pytest.mark.parametrize("backend", ["serve"], indirect=True)

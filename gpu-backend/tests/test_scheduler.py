@@ -109,6 +109,11 @@ def test_a_full_queue_refuses_the_newest_calls_of_the_caller_that_filled_it(rig)
     assert [future.done() for future in flood[-3:]] == [False, True, True]
     assert all(str(future.exception()).startswith("queue_full: ") for future in flood[-2:])
 
+    for future in flood:
+        future.cancel()
+    rig.release(10)
+    assert rig.submit(5, cache_scope="flood").result(30).scores
+
 
 @pytest.mark.parametrize("ending", ["deadline", "cancellation"])
 def test_abandoned_work_stops_after_the_current_pass(rig, ending):
