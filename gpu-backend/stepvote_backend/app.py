@@ -15,13 +15,8 @@ from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
 from stepvote_backend.models.checkpoint import resolve_checkpoint
-from stepvote_backend.models.memory import (
-    Device,
-    best_device,
-    cache_capacity,
-    context_of,
-    default_model,
-)
+from stepvote_backend.models.device import Device, best_device
+from stepvote_backend.models.memory import cache_capacity, context_of, default_model
 from stepvote_backend.models.weights import head_of, load_model, load_tokenizer
 from stepvote_backend.scorer import Scorer
 from stepvote_backend.settings import Settings
@@ -68,7 +63,7 @@ def load(settings: Settings, device: Device | None = None) -> ServedModel:
 def build_scorer(
     model: Any, encoder: Encoder, capacity: int, max_batch_tokens: int, max_tokens: int
 ) -> Scorer:
-    """Builds a scorer on a loaded Transformers model, with a KV cache of `capacity` tokens."""
+    """Takes over a Transformers model's weights, and adds a KV cache of `capacity` tokens."""
     context = context_of(model.config)
     head = head_of(model, encoder.format.head, encoder.label_ids)
     decoder = Decoder(model.model, head, context, capacity)

@@ -2,10 +2,13 @@
 
 from typing import Literal
 
-Reason = Literal["bad_request", "token_cap", "context", "deadline", "queue_full", "internal"]
+Reason = Literal[
+    "bad_request", "judges", "token_cap", "context", "deadline", "queue_full", "internal"
+]
 
 _STATUS: dict[Reason, int] = {
     "bad_request": 400,
+    "judges": 400,
     "token_cap": 400,
     "context": 400,
     "deadline": 503,

@@ -31,8 +31,7 @@ class Scorer:
     def score(self, call: Call) -> Reply:
         """Scores one call on this thread. Servers go through `Scheduler` instead."""
         prepared = self.prepare(call)
-        while prepared.job.pending:
-            self.engine.run_batch([prepared.job])
+        self.engine.run([prepared.job])
         return self.reply(prepared)
 
     def prepare(self, call: Call, check: Callable[[], None] = lambda: None) -> PreparedCall:
@@ -41,7 +40,8 @@ class Scorer:
         `check` is called between pieces of the work, and stops it by raising.
         """
         check()
-        distinct_steps = {step for steps in call.candidates for step in enumerate(steps)}
+        chains = self._chains_of(call)
+        distinct_steps = {step for steps in chains for step in enumerate(steps)}
         size = sum(len(text.encode()) for _, text in distinct_steps)
         if size > self.max_tokens * MAX_BYTES_PER_TOKEN:
             raise self._over_cap(f"{size} bytes of steps")
@@ -59,17 +59,25 @@ class Scorer:
                 raise self._over_cap(f"at least {job.distinct_tokens} distinct tokens")
             return window, sequence
 
-        candidates = [list(map(add, windower.windows(steps))) for steps in call.candidates]
+        candidates = [list(map(add, windower.windows(steps))) for steps in chains]
         return PreparedCall(job, candidates, dropped_turns)
 
     def reply(self, prepared: PreparedCall) -> Reply:
-        """Builds the reply, once the call's job has no pending sequence."""
+        """Builds the reply, once the call's job is done."""
         return Reply(
             scores=[self._step_scores(windows) for windows in prepared.candidates],
             tokens=prepared.job.computed_tokens,
             windowed=[i for i, windows in enumerate(prepared.candidates) if _is_windowed(windows)],
             dropped_turns=prepared.dropped_turns,
         )
+
+    def _chains_of(self, call: Call) -> list[list[str]]:
+        judges = self.encoder.format.judges
+        if call.judges not in (None, judges):
+            raise CallError("judges", f"this model judges {judges}")
+        if judges == "answers":
+            return [["\n\n".join(steps)] for steps in call.candidates]
+        return call.candidates
 
     def _step_scores(self, windows: list[tuple[Window, Sequence]]) -> list[float]:
         scores: dict[int, float] = {}

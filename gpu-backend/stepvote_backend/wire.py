@@ -5,6 +5,7 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError
 
 from stepvote_backend.errors import CallError
+from stepvote_backend.inputs.formats import Judged
 
 MAX_BYTES = 32 * 2**20
 
@@ -22,12 +23,14 @@ class Call(BaseModel):
         Field(min_length=1, max_length=1024),
         FailFast(),
     ]
+    judges: Judged | None = None
+    """What the caller expects a score for. A model that judges the other refuses the call."""
     timeout_ms: Annotated[float, Field(allow_inf_nan=False)] = 30_000
     cache_scope: str | None = None
 
 
 class Reply(BaseModel):
-    """One score per step, and what it took to get them."""
+    """A score for each step, or from an outcome model for each candidate, and what they took."""
 
     scores: list[list[float]]
     tokens: int

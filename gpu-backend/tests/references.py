@@ -29,6 +29,10 @@ def versaprm(model, tokenizer, question, steps):
     return scores
 
 
+def versaprm_mmlu(model, tokenizer, question, steps):
+    return versaprm(model, tokenizer, f"Question: {question}", steps)
+
+
 def starter(model, tokenizer, question, steps):
     turns = [{"role": "user", "content": question}]
     text = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)

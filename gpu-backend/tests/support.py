@@ -1,5 +1,6 @@
 """Small things that several test files need."""
 
+import copy
 import random
 
 import pytest
@@ -9,7 +10,7 @@ from transformers import AutoConfig, AutoModelForCausalLM
 from stepvote_backend.app import build_scorer, load
 from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
-from stepvote_backend.models.memory import GB, Device
+from stepvote_backend.models.device import GB, Device
 from stepvote_backend.settings import Settings
 from stepvote_backend.wire import Call
 
@@ -55,9 +56,8 @@ def tiny_model(model_type="llama", auto=AutoModelForCausalLM, **changes):
 def scorer_for(
     model, tokenizer, format="versaprm", capacity=4096, max_batch_tokens=512, max_tokens=65_536
 ):
-    return build_scorer(
-        model, Encoder(FORMATS[format], tokenizer), capacity, max_batch_tokens, max_tokens
-    )
+    encoder = Encoder(FORMATS[format], tokenizer)
+    return build_scorer(copy.deepcopy(model), encoder, capacity, max_batch_tokens, max_tokens)
 
 
 def load_folder(folder, format=None):

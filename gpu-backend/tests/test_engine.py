@@ -4,6 +4,7 @@ import pytest
 
 from stepvote_backend.baseline import baseline_scores
 from stepvote_backend.engine.decoder import Decoder
+from stepvote_backend.engine.engine import Pass
 from stepvote_backend.models.checkpoint import ARCHITECTURES
 from stepvote_backend.wire import Call
 from tests.support import (
@@ -71,8 +72,11 @@ def test_scores_do_not_depend_on_neighbours_cache_or_pass_size(
         calls = [random_call(rng) for _ in range(4)]
         prepared_calls = [scorer.prepare(call) for call in calls]
         jobs = [prepared.job for prepared in prepared_calls]
-        while any(job.pending for job in jobs):
-            scorer.engine.run_batch(rng.sample(jobs, len(jobs)))
+        engine, running = scorer.engine, Pass()
+        while not all(job.done for job in jobs):
+            planned = engine.plan(rng.sample(jobs, len(jobs)))
+            engine.finish(running)
+            engine.start(running := planned)
         for call, prepared in zip(calls, prepared_calls, strict=True):
             expected = baseline_scores(model, scorer.encoder, call.question, call.candidates)
             assert scorer.reply(prepared).scores == close_to(expected)

@@ -115,7 +115,8 @@ def trl(folder, tokenizer):
 @pytest.mark.parametrize(
     ("name", "flag", "save", "reference"),
     [
-        ("VersaPRM-Base-3B", None, versaprm, references.versaprm),
+        ("VersaPRM-Base-3B", None, versaprm, references.versaprm_mmlu),
+        ("Llama-PRM800K", None, versaprm, references.versaprm),
         ("Qwen2.5-Math-PRM-7B", None, qwen, references.qwen),
         ("Skywork-o1-Open-PRM-Qwen-2.5-1.5B", None, skywork, references.skywork),
         ("math-shepherd-mistral-7b-prm", None, math_shepherd, references.math_shepherd),
@@ -169,3 +170,11 @@ def test_any_step_is_scored_exactly_once_at_its_end(tokenizer, format, step):
 def test_math_shepherd_does_not_number_a_step_twice(tokenizer):
     encoder = Encoder(FORMATS["math-shepherd"], tokenizer)
     assert encoder.step("Step 2: Add.", 2, first=False) == encoder.step("Add.", 2, first=False)
+
+
+def test_versaprms_label_goes_once_before_the_question_and_after_earlier_turns(tokenizer):
+    encoder = Encoder(FORMATS["versaprm-mmlu"], tokenizer)
+    assert encoder.prompt(" Question: Why?") == encoder.prompt("Why?")
+    assert tokenizer.decode(encoder.prompt("Why?", ["User: Hi."])[1:]) == (
+        "User: Hi.\n\nQuestion: Why? \n\n"
+    )

@@ -15,8 +15,10 @@ from transformers import AutoModelForCausalLM, AutoModelForTokenClassification
 from stepvote_backend.app import load
 from stepvote_backend.errors import StartError
 from stepvote_backend.models.checkpoint import resolve_checkpoint
+from stepvote_backend.models.device import GB
 from stepvote_backend.models.hub import Source
-from stepvote_backend.models.memory import GB, cache_capacity, default_model
+from stepvote_backend.models.memory import cache_capacity, default_model
+from stepvote_backend.models.weights import load_model
 from stepvote_backend.settings import Settings
 from tests import references
 from tests.support import (
@@ -78,9 +80,46 @@ def test_a_token_classifier_of_unknown_separator_needs_a_format(folder):
         load_folder(folder)
 
 
+@pytest.mark.parametrize(
+    ("name", "is_local", "format"),
+    [
+        ("versaprm", False, "versaprm-mmlu"),
+        ("UW-Madison-Lee-Lab/VersaPRM-Base-8B", False, "versaprm-mmlu"),
+        ("UW-Madison-Lee-Lab/Qwen-PRM800K", False, "versaprm"),
+        ("someone/VersaPRM", False, "versaprm"),
+        ("VersaPRM", True, "versaprm-mmlu"),
+        ("models--UW-Madison-Lee-Lab--VersaPRM-Base-3B/snapshots/0a1b", True, "versaprm-mmlu"),
+        ("my-versaprm", True, "versaprm"),
+        ("VersaPRM/my-run", True, "versaprm"),
+    ],
+)
+def test_only_versaprms_own_checkpoints_get_its_question_label(
+    tmp_path, monkeypatch, name, is_local, format
+):
+    tiny_config().save_pretrained(tmp_path / name)
+    monkeypatch.setattr(Source, "find", lambda found: Source(found, tmp_path / name, is_local))
+    assert resolve_checkpoint(name, None).format == format
+    assert resolve_checkpoint(name, "versaprm").format == format
+
+
+@pytest.mark.parametrize("stored", [torch.float32, torch.bfloat16])
+def test_an_adapter_is_merged_in_float32_and_rounded_once(tmp_path, stored):
+    tiny_model().to(stored).save_pretrained(tmp_path / "base")
+    base = AutoModelForCausalLM.from_pretrained(tmp_path / "base", dtype=torch.float32)
+    adapted = get_peft_model(base, LoraConfig(target_modules="all-linear", init_lora_weights=False))
+    adapted.save_pretrained(tmp_path / "adapter")
+    exact = adapted.merge_and_unload()
+
+    checkpoint = resolve_checkpoint(str(tmp_path / "adapter"), "versaprm")
+    model = load_model(checkpoint, replace(CPU, dtype=torch.bfloat16))
+
+    rounded = {name: weight.bfloat16() for name, weight in exact.state_dict().items()}
+    torch.testing.assert_close(dict(model.state_dict()), rounded, rtol=0, atol=0)
+    assert torch.equal(model.model.rotary_emb.inv_freq, exact.model.rotary_emb.inv_freq)
+
+
 def test_an_unknown_hub_model_needs_a_format(tiny_folder, monkeypatch):
     monkeypatch.setattr(Source, "find", lambda name: Source(name, tiny_folder, is_local=False))
-    assert resolve_checkpoint("UW-Madison-Lee-Lab/Qwen-PRM800K", None).format == "versaprm"
     with pytest.raises(StartError, match="Pass --format"):
         resolve_checkpoint("someone/some-prm", None)
 
@@ -167,8 +206,9 @@ def test_versaprm_is_the_default_exactly_where_it_fits():
         cache_capacity("versaprm", llama_8b, short)
 
 
-def test_a_trained_folder_is_read_as_it_was_trained_whatever_its_name(tmp_path):
-    folder = tmp_path / "skywork-prm"
+@pytest.mark.parametrize("name", ["skywork-prm", "VersaPRM"])
+def test_a_trained_folder_is_read_as_it_was_trained_whatever_its_name(tmp_path, name):
+    folder = tmp_path / name
     tiny_config("llama").save_pretrained(folder)
     record = folder / "stepvote-training.json"
     record.write_text(json.dumps({"settings": {"stage": "prm"}}))

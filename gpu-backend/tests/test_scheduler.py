@@ -19,10 +19,13 @@ class Rig:
     def __init__(self, tokenizer, monkeypatch):
         self.now = 0
         self.passes = 0
+        self.on_read = lambda: None
+        """Called when a pass's logits are read, which is when a GPU would be waited for."""
         self._started, self._released = SimpleQueue(), SimpleQueue()
         scorer = scorer_for(
             tiny_model(), tokenizer, capacity=1024, max_batch_tokens=MAX_BATCH_TOKENS
         )
+        self.engine = scorer.engine
         forward = scorer.engine._decoder.forward
 
         def gated(batch):
@@ -30,7 +33,8 @@ class Rig:
             self._started.put(None)
             if fault := self._released.get():
                 raise fault
-            return forward(batch)
+            logits = forward(batch)
+            return SimpleNamespace(tolist=lambda: self.on_read() or logits.tolist())
 
         monkeypatch.setattr(scorer.engine._decoder, "forward", gated)
         monkeypatch.setattr(scheduler, "time", SimpleNamespace(monotonic=lambda: self.now))
@@ -142,3 +146,23 @@ def test_a_failed_pass_fails_only_its_own_calls_and_tells_them_nothing_private(r
     with pytest.raises(CallError, match=r"^internal: ") as failure:
         unlucky.result(30)
     assert "someone" not in str(failure.value)
+
+
+def test_the_next_pass_is_planned_before_the_device_is_waited_for(rig):
+    cached_when_read = []
+    rig.on_read = lambda: cached_when_read.append(len(rig.engine.cache._slots))
+    rig.release(100)
+    tokens = rig.submit(250).result(30).tokens
+    assert cached_when_read == [2 * MAX_BATCH_TOKENS, tokens, tokens]
+
+
+def test_a_fault_that_shows_only_in_the_result_fails_the_pass_planned_on_it_too(rig):
+    first = rig.submit(10, question="Q")
+    rig.wait_for_pass()
+    sharing = rig.submit(20, question="Q")
+    rig.on_read = lambda: 1 / 0
+    rig.release()
+    assert all(str(call.exception(30)).startswith("internal: ") for call in (first, sharing))
+    rig.on_read = lambda: None
+    rig.release()
+    assert rig.submit(20, question="Q").result(30).tokens > 20

@@ -4,11 +4,13 @@ Queries are (tokens, heads, head_dim). A layer's KV cache is (slots, 2, kv_heads
 the keys before the values.
 """
 
+import math
 from collections.abc import Callable
 from itertools import pairwise, product
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from stepvote_backend.engine.batch import Batch
 from stepvote_backend.engine.linear import fastest_linear_class
@@ -16,6 +18,9 @@ from stepvote_backend.engine.linear import fastest_linear_class
 Attention = Callable[[Tensor, Tensor], Tensor]
 
 _BLOCK_SIZE = 128
+# oneDNN compiles a kernel for each new shape, so blocks are rounded up to multiples of these.
+_QUERY_MULTIPLE = 32
+_KEY_MULTIPLE = 64
 
 
 def attention_for(batch: Batch, device: torch.device, dtype: torch.dtype) -> Attention:
@@ -46,30 +51,61 @@ def _blocked(batch: Batch, device: torch.device) -> Attention:
 
     On x86 this beats PyTorch's fused kernel, which is tied to MKL and computes what it masks.
     """
-    kv_slots = torch.tensor(batch.kv_slots, device=device)
-    causal_mask = torch.full((_BLOCK_SIZE, _BLOCK_SIZE), -torch.inf, device=device).triu_(1)
+    shape = (_BLOCK_SIZE, _BLOCK_SIZE + _KEY_MULTIPLE)
+    causal_mask = torch.full(shape, -torch.inf, device=device).triu_(1)[:, None]
     linear = fastest_linear_class(device)
+    chunks = [
+        _Chunk(range(*queries), batch.kv_slots[slice(*keys)], device)
+        for queries, keys in zip(
+            pairwise(batch.cu_seqlens_q), pairwise(batch.cu_seqlens_k), strict=True
+        )
+    ]
 
-    def attend_block(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        """Attention for the last tokens of `keys`, in the query heads that share one KV head."""
+    def attend_block(queries: Tensor, keys: Tensor, values: Tensor, position: int) -> Tensor:
+        """Attention for tokens from `position` on, in the query heads that share one KV head."""
         size, heads, _ = queries.shape
         weights = linear(keys)(queries.flatten(0, 1))
-        weights.unflatten(0, (size, heads))[..., -size:].add_(causal_mask[:size, None, :size])
+        hidden = causal_mask[:size, :, : len(keys) - position]
+        weights.unflatten(0, (size, heads))[..., position:].add_(hidden)
         return linear(values.T)(weights.softmax(-1)).view_as(queries)
 
     def attend(queries: Tensor, kv_cache: Tensor) -> Tensor:
         _, _, kv_heads, head_dim = kv_cache.shape
-        groups = queries.unflatten(1, (kv_heads, -1)).transpose(0, 1).contiguous()
-        groups *= head_dim**-0.5
-        chunks = zip(pairwise(batch.cu_seqlens_q), pairwise(batch.cu_seqlens_k), strict=True)
-        for (q_start, q_end), (kv_start, kv_end) in chunks:
-            cached = kv_cache.index_select(0, kv_slots[kv_start:kv_end])
-            keys, values = cached.permute(1, 2, 0, 3).contiguous()
-            for start, head in product(range(q_start, q_end, _BLOCK_SIZE), range(kv_heads)):
-                end = min(start + _BLOCK_SIZE, q_end)
-                visible = kv_end - kv_start - (q_end - end)
-                block = groups[head, start:end]
-                block.copy_(attend_block(block, keys[head, :visible], values[head, :visible]))
-        return torch.flatten(groups.transpose(0, 1), 1, 2)
+        by_head = queries.unflatten(1, (kv_heads, -1)).transpose(0, 1)
+        groups = pad(by_head, (0, 0, 0, 0, 0, _QUERY_MULTIPLE)).mul_(head_dim**-0.5)
+        output = queries.new_empty(by_head.transpose(0, 1).shape)
+        for chunk in chunks:
+            keys, values = chunk.gather(kv_cache)
+            for (start, size, position), head in product(chunk.blocks, range(kv_heads)):
+                block = groups[head, start : start + _round_up(size, _QUERY_MULTIPLE)]
+                seen = _round_up(position + size, _KEY_MULTIPLE)
+                attended = attend_block(block, keys[head, :seen], values[head, :seen], position)
+                output[start : start + size, head] = attended[:size]
+        return output.flatten(1, 2)
 
     return attend
+
+
+class _Chunk:
+    """One sequence's part of a batch, in blocks of queries."""
+
+    def __init__(self, queries: range, slots: list[int], device: torch.device) -> None:
+        self.blocks = [
+            (start, min(_BLOCK_SIZE, queries.stop - start), len(slots) - (queries.stop - start))
+            for start in queries[::_BLOCK_SIZE]
+        ]
+        """Each block's start in the batch, its size, and its position in the sequence."""
+        # The causal mask hides the slots that are added to round the count up.
+        spare = _round_up(len(slots), _KEY_MULTIPLE) - len(slots)
+        self._slots = torch.tensor(slots + slots[-1:] * spare, device=device)
+
+    def gather(self, kv_cache: Tensor) -> Tensor:
+        """Returns (2, kv_heads, slots, head_dim), so that each head's part is contiguous."""
+        _, _, kv_heads, head_dim = kv_cache.shape
+        planes = torch.arange(2 * kv_heads, device=kv_cache.device)
+        rows = (self._slots * len(planes) + planes[:, None]).flatten()
+        return kv_cache.view(-1, head_dim).index_select(0, rows).view(2, kv_heads, -1, head_dim)
+
+
+def _round_up(count: int, multiple: int) -> int:
+    return math.ceil(count / multiple) * multiple

@@ -18,7 +18,10 @@ class PrefixCache:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.logits: dict[int, list[float]] = {}
-        """The head's logits by slot, for the cached tokens that have been a score position."""
+        """The head's logits by slot, for the cached tokens that have been a score position.
+
+        A row is empty from when its pass is planned until that pass is finished.
+        """
         self._slots: OrderedDict[Edge, int] = OrderedDict()
 
     def match_prefix(self, scope: bytes, tokens: list[int]) -> list[int]:

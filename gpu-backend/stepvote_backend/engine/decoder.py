@@ -8,11 +8,11 @@ from torch.nn.functional import rms_norm
 
 from stepvote_backend.engine.attention import Attention, attention_for
 from stepvote_backend.engine.batch import Batch
-from stepvote_backend.engine.linear import fastest_linear
+from stepvote_backend.engine.linear import take_linear
 
 
 class Decoder:
-    """Runs the weights of a Transformers model, and holds a KV cache of `capacity` slots."""
+    """Takes over the weights of a Transformers model, and holds a KV cache of `capacity` slots."""
 
     def __init__(self, body: Any, head: nn.Module, context: int, capacity: int) -> None:
         self._embeddings: Tensor = body.embed_tokens.weight
@@ -26,10 +26,11 @@ class Decoder:
         self._sin: Tensor = sin[0, :, None]
 
     @torch.inference_mode()
-    def forward(self, batch: Batch) -> list[list[float]]:
+    def forward(self, batch: Batch) -> Tensor:
         """Writes the batch's keys and values, and returns the logits at its `logit_indices`.
 
         Every slot in `kv_slots` must have been written by an earlier pass, or be in this one.
+        On a GPU this returns once the work is queued, and reading the result waits for it.
         """
         device = self._embeddings.device
         wanted = list(batch.logit_indices.values())
@@ -47,10 +48,10 @@ class Decoder:
             hidden = layer.project_and_mlp(hidden, attended)
         attended = last.self_attention(hidden, rope, slot_mapping, attention)
         if not wanted:
-            return []
+            return hidden[:0]
         # The last layer's output feeds only the head, so the other tokens skip its MLP.
         hidden = last.project_and_mlp(hidden[logit_indices], attended[logit_indices])
-        logits: list[list[float]] = self._head(_rms_norm(hidden, self._norm).float()).tolist()
+        logits: Tensor = self._head(_rms_norm(hidden, self._norm).float())
         return logits
 
 
@@ -61,15 +62,15 @@ class _Layer:
         self._mlp_norm = layer.post_attention_layernorm
         self._query_norm = getattr(attention, "q_norm", None)
         self._key_norm = getattr(attention, "k_norm", None)
-        self._qkv_proj = fastest_linear(attention.q_proj, attention.k_proj, attention.v_proj)
-        self._o_proj = fastest_linear(attention.o_proj)
-        self._gate_proj = fastest_linear(mlp.gate_proj)
-        self._up_proj = fastest_linear(mlp.up_proj)
-        self._down_proj = fastest_linear(mlp.down_proj)
+        self._qkv_proj = take_linear(attention.q_proj, attention.k_proj, attention.v_proj)
+        self._o_proj = take_linear(attention.o_proj)
+        self._gate_proj = take_linear(mlp.gate_proj)
+        self._up_proj = take_linear(mlp.up_proj)
+        self._down_proj = take_linear(mlp.down_proj)
         self._head_dim: int = attention.head_dim
         self._heads: int = attention.q_proj.out_features // self._head_dim
         kv_heads = attention.k_proj.out_features // self._head_dim
-        self._kv_cache = attention.k_proj.weight.new_empty(capacity, 2, kv_heads, self._head_dim)
+        self._kv_cache = self._mlp_norm.weight.new_empty(capacity, 2, kv_heads, self._head_dim)
 
     def self_attention(
         self,
@@ -99,7 +100,12 @@ class _Layer:
 
 
 def _rms_norm(x: Tensor, norm: Any) -> Tensor:
-    return rms_norm(x, norm.weight.shape, norm.weight, norm.variance_epsilon)
+    if x.dtype != torch.float32 or x.is_cuda:
+        return rms_norm(x, norm.weight.shape, norm.weight, norm.variance_epsilon)
+    # PyTorch has no fused kernel for a CPU, and its own steps copy `x` twice as often as these.
+    mean_square = torch.linalg.vector_norm(x, dim=-1, keepdim=True).square_().div_(x.shape[-1])
+    normed: Tensor = x * mean_square.add_(norm.variance_epsilon).rsqrt_()
+    return normed.mul_(norm.weight)
 
 
 def _apply_rope(x: Tensor, cos: Tensor, signed_sin: Tensor) -> None:

@@ -1,9 +1,12 @@
 """Packs the sequences of waiting jobs into forward passes of bounded size: chunked prefill."""
 
 import bisect
-from collections import deque
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from torch import Tensor
 
 from stepvote_backend.engine.batch import Batch
 from stepvote_backend.engine.cache import PrefixCache
@@ -18,7 +21,7 @@ class Sequence:
     score_positions: list[int]
     """Ascending indices in `tokens` where logits are wanted. -1 is the prompt's last token."""
     logits: list[list[float]] | None = None
-    """A row for each score position, set by the engine when the sequence is finished."""
+    """A row for each score position. The engine has filled them in once the job is done."""
 
 
 class Job:
@@ -31,6 +34,12 @@ class Job:
         self.distinct_tokens = len(prompt)
         # Sorting puts sequences with a shared prefix together, so it is not evicted between them.
         self.pending: deque[Sequence] = deque()
+        """The sequences that no pass has yet been planned to complete."""
+        self.unfinished = 0
+
+    @property
+    def done(self) -> bool:
+        return self.unfinished == 0
 
     def add(self, sequence: Sequence) -> None:
         """Adds a sequence, before the job runs, and counts the tokens that no other shares."""
@@ -39,50 +48,89 @@ class Job:
         shared = (_common_prefix_length(other.tokens, sequence.tokens) for other in neighbours)
         self.distinct_tokens += len(sequence.tokens) - max(shared, default=0)
         self.pending.insert(index, sequence)
+        self.unfinished += 1
+
+
+@dataclass
+class Pass:
+    """One forward pass, from when it is planned until its logits are read."""
+
+    batch: Batch = field(default_factory=Batch)
+    tokens: Counter[Job] = field(default_factory=Counter)
+    """How many new tokens each job has in the batch."""
+    completed: Counter[Job] = field(default_factory=Counter)
+    """How many of each job's sequences it completes."""
+    rows: list[list[float]] = field(default_factory=list)
+    """Where the logits go, in the order of the batch's `logit_indices`."""
+    output: Tensor | None = None
+
+    @property
+    def jobs(self) -> set[Job]:
+        return {*self.tokens, *self.completed}
 
 
 class Engine:
-    """Computes at most `max_batch_tokens` new tokens per forward pass. Not thread-safe."""
+    """Computes at most `max_batch_tokens` new tokens per forward pass. Not thread-safe.
+
+    Each pass is planned, started and finished, and passes keep their order. The next may be
+    planned before this one is finished, which is how planning overlaps a GPU's work. If any of
+    these raises, the cache is cleared, and no job of an unfinished pass can be continued.
+    """
 
     def __init__(self, decoder: Decoder, cache: PrefixCache, max_batch_tokens: int) -> None:
         self.cache = cache
         self._decoder = decoder
         self._max_batch_tokens = max_batch_tokens
 
-    def run_batch(self, jobs: Iterable[Job]) -> int:
-        """Runs at most one forward pass, filled from `jobs` in order, and returns its token count.
+    def plan(self, jobs: Iterable[Job]) -> Pass:
+        """Fills a pass from `jobs` in order, and allocates its slots in the cache."""
+        planner = _Planner(self.cache, self._max_batch_tokens)
+        with self._clearing_cache_on_failure():
+            for job in jobs:
+                while job.pending and planner.add_next_sequence(job):
+                    job.pending.popleft()
+                if job.pending:
+                    break
+        return planner.planned
 
-        Each sequence that finishes gets its `logits` and leaves its job's `pending`, so call this
-        until `pending` is empty. If the pass raises, the cache is cleared and the jobs that were
-        in the batch cannot be continued.
-        """
-        builder = _BatchBuilder(self.cache, self._max_batch_tokens)
-        for job in jobs:
-            while job.pending and builder.add_next_sequence(job):
-                job.pending.popleft()
-            if job.pending:
-                break
-        batch = builder.batch
+    def start(self, planned: Pass) -> None:
+        """Hands the pass to the device. On return a CPU has done the work, and a GPU has not."""
+        if planned.batch.tokens:
+            with self._clearing_cache_on_failure():
+                planned.output = self._decoder.forward(planned.batch)
+
+    def finish(self, started: Pass) -> None:
+        """Waits for the device, and gives the sequences their logits."""
+        if started.output is not None:
+            with self._clearing_cache_on_failure():
+                for row, logits in zip(started.rows, started.output.tolist(), strict=True):
+                    row += logits
+        for job, count in started.completed.items():
+            job.unfinished -= count
+
+    def run(self, jobs: Collection[Job]) -> None:
+        """Runs `jobs` until they are done, with nothing else sharing the engine."""
+        running = Pass()
+        while not all(job.done for job in jobs):
+            planned = self.plan(jobs)
+            self.finish(running)
+            self.start(running := planned)
+
+    @contextmanager
+    def _clearing_cache_on_failure(self) -> Iterator[None]:
         try:
-            if batch.tokens:
-                logits = self._decoder.forward(batch)
-                self.cache.logits.update(zip(batch.logit_indices, logits, strict=True))
+            yield
         except BaseException:
             # The cache already lists tokens whose keys and values were never written.
             self.cache.clear()
             raise
-        for sequence, slots in builder.finished:
-            sequence.logits = [self.cache.logits[slot] for slot in slots]
-        return len(batch.tokens)
 
 
-class _BatchBuilder:
-    """Fills one batch, and allocates its slots in the cache."""
+class _Planner:
+    """Fills one pass."""
 
     def __init__(self, cache: PrefixCache, max_batch_tokens: int) -> None:
-        self.batch = Batch()
-        self.finished: list[tuple[Sequence, list[int]]] = []
-        """The sequences that this batch completes, each with the slots of its score positions."""
+        self.planned = Pass()
         self._cache = cache
         self._tokens_left = max_batch_tokens
         # Sequences that together fit in the cache cannot evict one another.
@@ -96,25 +144,27 @@ class _BatchBuilder:
         if len(tokens) > self._slots_left:
             return False
 
-        slots = self._cache.match_prefix(job.scope, tokens)
+        slots, logits = self._cache.match_prefix(job.scope, tokens), self._cache.logits
         # A cached token is computed again if its logits are wanted now and were not before.
-        missing = (p for p in positions if p < len(slots) and self._lacks_logits(slots[p]))
-        start = next(missing, len(slots))
+        start = next(
+            (p for p in positions if p < len(slots) and slots[p] not in logits), len(slots)
+        )
         end = min(len(tokens), start + self._tokens_left)
         complete = end == len(tokens)
         del tokens[end:], slots[end:]
         self._cache.insert(job.scope, tokens, slots)
         self._slots_left -= end
         if start < end:
-            self.batch.add_chunk(tokens, slots, start, [p for p in positions if start <= p < end])
+            wanted = [p for p in positions if start <= p < end and slots[p] not in logits]
+            self.planned.batch.add_chunk(tokens, slots, start, wanted)
+            self.planned.rows += [logits.setdefault(slots[p], []) for p in wanted]
+            self.planned.tokens[job] += end - start
             self._tokens_left -= end - start
             job.computed_tokens += end - start
         if complete:
-            self.finished.append((sequence, [slots[p] for p in positions]))
+            sequence.logits = [logits[slots[p]] for p in positions]
+            self.planned.completed[job] += 1
         return complete
-
-    def _lacks_logits(self, slot: int) -> bool:
-        return slot not in self._cache.logits and slot not in self.batch.logit_indices
 
 
 def _common_prefix_length(a: list[int], b: list[int]) -> int:

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+_USUAL_TOKENS = 512
+
 
 class Linear:
     """`x @ weight.T + bias`, on PyTorch's default kernels."""
@@ -13,6 +15,10 @@ class Linear:
     def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
         self.weight = weight
         self.bias = bias
+
+    def prepack(self) -> "Linear":
+        """Lays the weight out as the kernel reads it, which pays when it is used many times."""
+        return self
 
     def __call__(self, x: Tensor) -> Tensor:
         return functional.linear(x, self.weight, self.bias)
@@ -33,6 +39,10 @@ class Linear:
 
 class OneDnnLinear(Linear):
     """Runs on oneDNN. MKL, PyTorch's default for float32 on x86, is under half as fast on AMD."""
+
+    def prepack(self) -> Linear:
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _USUAL_TOKENS)
+        return self
 
     def __call__(self, x: Tensor) -> Tensor:
         return self._unary(x, "none")
@@ -61,12 +71,13 @@ def fastest_linear_class(device: torch.device) -> type[Linear]:
     return OneDnnLinear if on_x86 and torch.backends.mkldnn.is_available() else Linear
 
 
-def fastest_linear(*layers: nn.Linear) -> Linear:
-    """Merges layers that take the same input into one, whose output is theirs concatenated."""
-    weights = [layer.weight.data for layer in layers]
-    weight = torch.cat(weights) if len(weights) > 1 else weights[0]
-    # The layers become views of the joined matrix, so that memory holds the weights once.
-    for layer, rows in zip(layers, weight.split([*map(len, weights)]), strict=True):
-        layer.weight.data = rows
+def take_linear(*layers: nn.Linear) -> Linear:
+    """Merges layers that take the same input into one, whose output is theirs concatenated.
+
+    The layers lose their weights, so that memory never holds a whole model twice.
+    """
+    weight = torch.cat([layer.weight.data for layer in layers])
     bias = None if layers[0].bias is None else torch.cat([layer.bias.data for layer in layers])
-    return fastest_linear_class(weight.device)(weight, bias)
+    for layer in layers:
+        del layer.weight
+    return fastest_linear_class(weight.device)(weight, bias).prepack()

@@ -3,8 +3,10 @@
 import copy
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
 
 from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerFast
@@ -12,6 +14,9 @@ from transformers import PreTrainedTokenizerFast
 from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.formats import NUMBER, TEXT, Format
 
+BETWEEN_TURNS = "\n\n"
+
+_PLACE_FOR_TEXT = re.compile(re.escape(TEXT))
 _LOOKS_SPECIAL = re.compile(r"<[|\w]+>")
 
 
@@ -32,7 +37,15 @@ class Encoder:
         self._text_tokenizer = _without_special_tokens(tokenizer)
         special = tokenizer.get_added_vocab()
         templates = format.templates(tokenizer)
-        self._prompt = _parse(templates.prompt, special)
+        exchange = templates.exchange or ""
+        self._takes_turns = bool(exchange)
+        self._prompt_template = lru_cache(maxsize=32)(
+            lambda earlier: _parse(
+                templates.prompt.replace(TEXT, exchange * earlier + TEXT), special
+            )
+        )
+        # Refuses now a template whose special tokens the model lacks.
+        self._prompt_template(1)
         self._step = _parse(templates.step, special)
         self._first_step = _parse(templates.first_step or templates.step, special)
         self._separator = self._encode(format.separator)
@@ -49,11 +62,21 @@ class Encoder:
         """The length of `text` alone, outside any template."""
         return len(self._encode(text))
 
-    def prompt(self, question: str) -> list[int]:
-        text = self._clean(question)
+    def prompt(self, question: str, history: Sequence[str] = ()) -> list[int]:
+        """`history` is the earlier turns, oldest first, each as `Speaker: text`."""
+        if label := self.format.question_label:
+            question = label + question.strip().removeprefix(label)
+        if self._takes_turns:
+            turns = _alternating_turns(history, question)
+        else:
+            turns = [BETWEEN_TURNS.join([*history, question])]
+        texts = map(self._clean, turns)
         tokens: list[int] = []
-        for part in self._prompt:
-            tokens += [part] if isinstance(part, int) else self._encode(part.replace(TEXT, text))
+        for part in self._prompt_template(len(turns) // 2):
+            if isinstance(part, int):
+                tokens.append(part)
+            else:
+                tokens += self._encode(_PLACE_FOR_TEXT.sub(lambda _: next(texts), part))
         return tokens
 
     def step(self, step: str, number: int, first: bool) -> EncodedStep:
@@ -83,6 +106,19 @@ class Encoder:
         # Only the batch call releases the interpreter lock, which the engine's thread needs.
         [encoding] = self._text_tokenizer.encode_batch_fast([text], add_special_tokens=False)
         return list(encoding.ids)
+
+
+def _alternating_turns(history: Sequence[str], question: str) -> list[str]:
+    """The user's and the assistant's texts in turn, from the user's first to the question.
+
+    Reward models are trained on those two roles, so a system's or a tool's turn joins the user's.
+    """
+    turns: list[tuple[bool, str]] = []
+    for turn in history:
+        is_reply = bool(turns) and turn.startswith("Assistant: ")
+        turns.append((is_reply, turn.removeprefix("Assistant: " if is_reply else "User: ")))
+    runs = groupby([*turns, (False, question)], key=lambda turn: turn[0])
+    return [BETWEEN_TURNS.join(text for _, text in run) for _, run in runs]
 
 
 def _without_special_tokens(tokenizer: PreTrainedTokenizerFast) -> Tokenizer:

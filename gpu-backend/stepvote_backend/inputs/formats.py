@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from stepvote_backend.errors import StartError
-from stepvote_backend.inputs.score_rules import NumberSurprise, ScoreRule, StepEnd
+from stepvote_backend.inputs.score_rules import NumberSurprise, Reward, ScoreRule, StepEnd
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase as Tokenizer
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 TEXT = "{text}"
 NUMBER = "{number}"
 
-HeadKind = Literal["vocabulary", "classifier", "mlp", "value"]
+HeadKind = Literal["vocabulary", "classifier", "mlp", "value", "sequence"]
+Judged = Literal["steps", "answers"]
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,18 @@ class Templates:
     step: str
     first_step: str | None = None
     """Takes the place of `step` straight after the prompt."""
+    exchange: str | None = None
+    """An earlier user's turn and its reply, for a model that reads a conversation as turns."""
 
 
 @dataclass(frozen=True)
 class Format:
     templates: Callable[[Tokenizer], Templates]
+    judges: Judged = "steps"
+    """With `answers`, a whole candidate is one step."""
     head: HeadKind = "vocabulary"
+    question_label: str = ""
+    """Goes before a question that does not already start with it."""
     label_chars: str = ""
     """For the vocabulary head: the characters whose logits are used, bad before good."""
     score_rule: ScoreRule = field(default_factory=StepEnd)
@@ -50,12 +57,13 @@ def _bos(tokenizer: Tokenizer) -> str:
 
 
 def _chat(tokenizer: Tokenizer, *turns: str) -> str:
-    """Renders turns, the user's first, up to where the assistant would reply."""
+    """Renders turns, the user's first. After a user's turn, it opens the assistant's."""
     if not tokenizer.chat_template:
         raise StartError("This format needs a chat template, and the model has none.")
     roles = ("user", "assistant")
     messages = [{"role": roles[i % 2], "content": turn} for i, turn in enumerate(turns)]
-    return str(tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
+    opens = len(turns) % 2 == 1
+    return str(tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=opens))
 
 
 def _rlhflow(tokenizer: Tokenizer) -> Templates:
@@ -64,6 +72,22 @@ def _rlhflow(tokenizer: Tokenizer) -> Templates:
     before, after = opening.split(TEXT)
     next_turn = _chat(tokenizer, TEXT, "+", TEXT).removeprefix(opening)
     return Templates(prompt=before + TEXT, first_step=f" {TEXT}{after}", step=next_turn)
+
+
+def _outcome(tokenizer: Tokenizer) -> Templates:
+    """The conversation with the candidate as its last turn, in the model's own chat template."""
+    opening, between, closing = _chat(tokenizer, TEXT, TEXT).split(TEXT)
+    _, to_reply, to_user, _, _ = _chat(tokenizer, TEXT, TEXT, TEXT, TEXT).split(TEXT)
+    # No token spans a special one, so a cut after the last gives the whole text's tokens.
+    special = [token for token in tokenizer.get_added_vocab() if token in between]
+    cut = max((between.rindex(token) + len(token) for token in special), default=0)
+    # Transformers reads the reward at the last token that is not padding.
+    closing = closing.removesuffix(str(tokenizer.pad_token or ""))
+    return Templates(
+        prompt=opening + TEXT + between[:cut],
+        step=between[cut:] + TEXT + closing,
+        exchange=TEXT + to_reply + TEXT + to_user,
+    )
 
 
 def _trl(separator: str) -> Format:
@@ -83,14 +107,18 @@ _QWEN_PROMPT = (
     "<|im_start|>assistant\n"
 )
 
-FORMATS: dict[str, Format] = {
-    "versaprm": Format(
-        templates=lambda tokenizer: Templates(
-            prompt=f"{_bos(tokenizer)}{TEXT} \n\n", step=TEXT + _VERSAPRM_MARKER
-        ),
-        label_chars="-+",
-        remove=_VERSAPRM_MARKER,
+_VERSAPRM = Format(
+    templates=lambda tokenizer: Templates(
+        prompt=f"{_bos(tokenizer)}{TEXT} \n\n", step=TEXT + _VERSAPRM_MARKER
     ),
+    label_chars="-+",
+    remove=_VERSAPRM_MARKER,
+)
+
+FORMATS: dict[str, Format] = {
+    "versaprm": _VERSAPRM,
+    # The authors' MMLU-Pro data has this label. Their PRM800K data does not.
+    "versaprm-mmlu": replace(_VERSAPRM, question_label="Question: "),
     "qwen": Format(
         templates=lambda _: Templates(prompt=_QWEN_PROMPT, step=f"{TEXT}<extra_0>"),
         head="mlp",
@@ -114,6 +142,7 @@ FORMATS: dict[str, Format] = {
     "rlhflow": Format(templates=_rlhflow, label_chars="-+"),
     "trl": _trl("\n"),
     "trl-paragraphs": _trl("\n\n"),
+    "outcome": Format(templates=_outcome, judges="answers", head="sequence", score_rule=Reward()),
     "starter": Format(
         templates=lambda tokenizer: Templates(
             prompt=_chat(tokenizer, TEXT), first_step=TEXT, step=f"\n\n{TEXT}"

@@ -19,8 +19,22 @@ class StepEnd:
         return [len(tokens) - 1]
 
     def score(self, logits: list[list[float]], tokens: list[int], label_ids: list[int]) -> float:
-        *bad, good = logits[0]
-        return _sigmoid(good - sum(bad))
+        return _sigmoid(_log_odds(logits[0]))
+
+
+class Reward(StepEnd):
+    """An outcome model's reward as a score: its sigmoid, with the tails compressed.
+
+    Rewards reach 20 to 50, where a plain sigmoid would give every good answer a score of 1.
+    """
+
+    KNEE = 4.0
+
+    def score(self, logits: list[list[float]], tokens: list[int], label_ids: list[int]) -> float:
+        reward = _log_odds(logits[0])
+        if (excess := abs(reward) - self.KNEE) > 0:
+            reward = math.copysign(self.KNEE + math.log1p(excess), reward)
+        return _sigmoid(reward)
 
 
 class NumberSurprise:
@@ -37,6 +51,11 @@ class NumberSurprise:
         written = [label_ids.index(token) for token in tokens if token in label_ids]
         surprise = sum(max(row) - row[digit] for row, digit in zip(logits, written, strict=True))
         return _sigmoid(self.INTERCEPT + self.SLOPE * math.log1p(surprise))
+
+
+def _log_odds(row: list[float]) -> float:
+    *bad, good = row
+    return good - sum(bad)
 
 
 def _sigmoid(logit: float) -> float:

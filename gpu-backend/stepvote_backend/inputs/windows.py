@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from stepvote_backend.errors import CallError
-from stepvote_backend.inputs.encoder import EncodedStep, Encoder
+from stepvote_backend.inputs.encoder import BETWEEN_TURNS, EncodedStep, Encoder
 
 # Prose has about four bytes a token. Text far past that is taken not to fit, untokenised.
 MAX_BYTES_PER_TOKEN = 16
@@ -15,7 +15,6 @@ MIN_WINDOW_SIZE = 64
 # Fixed, so that a candidate's scores do not depend on the lengths of those sent with it.
 CONVERSATION_SHARE = 3 / 4
 OVERLAP_SHARE = 1 / 4
-_BETWEEN_TURNS = "\n\n"
 
 
 @dataclass
@@ -41,7 +40,7 @@ def fit_prompt(
 
     @cache
     def encode(dropped: int) -> list[int]:
-        return encoder.prompt(_BETWEEN_TURNS.join([*history[dropped:], question]))
+        return encoder.prompt(question, history[dropped:])
 
     alone = len(history)
     if _fewest_tokens(question) > context or len(encode(alone)) > context - MIN_WINDOW_SIZE:
@@ -65,7 +64,7 @@ def _count_turns_that_fit(encoder: Encoder, history: list[str], room: int) -> in
     for kept, turn in enumerate(reversed(history)):
         if _fewest_tokens(turn) > room:
             return kept
-        room -= encoder.count_tokens(_BETWEEN_TURNS + turn)
+        room -= encoder.count_tokens(BETWEEN_TURNS + turn)
         if room < 0:
             return kept
     return len(history)

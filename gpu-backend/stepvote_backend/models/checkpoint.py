@@ -21,7 +21,18 @@ ALIASES = {
 
 TRAINING_RECORD = "stepvote-training.json"
 
-_FORMAT_BY_ARCHITECTURE = {"Qwen2ForProcessRewardModel": "qwen", "Qwen2ForPrmModel": "skywork"}
+# Copies of VersaPRM's own checkpoints: in the Hub's cache, or in a folder named as they are.
+_VERSAPRM_FOLDER = re.compile(
+    r"UW-Madison-Lee-Lab\W*_*VersaPRM[\w.-]*(/snapshots/\w+)?$"
+    r"|(^|/)VersaPRM(-Base-[38]B|-Aug|-(Math|Small)-Subset)?$",
+    re.IGNORECASE,
+)
+
+_FORMAT_BY_ARCHITECTURE = {
+    r"Qwen2ForProcessRewardModel": "qwen",
+    r"Qwen2ForPrmModel": "skywork",
+    r"\w+ForSequenceClassification": "outcome",
+}
 _FORMAT_BY_NAME = {
     r"skywork.*prm": "skywork",
     r"math-shepherd-mistral.*prm": "math-shepherd",
@@ -51,9 +62,20 @@ def resolve_checkpoint(model: str, format: str | None) -> Checkpoint:
     short_name = source.folder.name if source.is_local else source.name.rpartition("/")[2]
     alias = next((alias for alias, name in ALIASES.items() if name == source.name), None)
     names = [short_name, Path(base.name).name]
+    if adapter_config and adapter_config.get("task_type") == "SEQ_CLS":
+        format = format or "outcome"
     format = format or alias or _trained_format(source) or _detect_format(names, config)
     format = format or _fallback_format(source, config)
+    if format == "versaprm" and _is_versaprm_release(source):
+        format = "versaprm-mmlu"
     return Checkpoint(alias or short_name, format, config, base, adapter)
+
+
+def _is_versaprm_release(source: Source) -> bool:
+    if not source.is_local:
+        return source.name.lower().startswith("uw-madison-lee-lab/versaprm")
+    is_trained_here = (source.folder / TRAINING_RECORD).exists()
+    return not is_trained_here and bool(_VERSAPRM_FOLDER.search(source.folder.as_posix()))
 
 
 def _base_of(adapter: Source, name: str | None) -> Source:
@@ -96,8 +118,9 @@ def _trained_format(source: Source) -> str | None:
 
 def _detect_format(names: list[str], config: PreTrainedConfig) -> str | None:
     for architecture in config.architectures or []:
-        if architecture in _FORMAT_BY_ARCHITECTURE:
-            return _FORMAT_BY_ARCHITECTURE[architecture]
+        for pattern, format in _FORMAT_BY_ARCHITECTURE.items():
+            if re.fullmatch(pattern, architecture):
+                return format
     for name in names:
         for pattern, format in _FORMAT_BY_NAME.items():
             if re.search(pattern, name, re.IGNORECASE):

@@ -1,39 +1,15 @@
-"""Chooses the device, and the default model and KV cache size that fit in its memory."""
+"""Chooses the default model and the KV cache's size to fit in the device's memory."""
 
-from dataclasses import dataclass
-
-import psutil
-import torch
 from transformers import PreTrainedConfig
 
 from stepvote_backend.console import say
 from stepvote_backend.errors import StartError
+from stepvote_backend.models.device import GB, Device
 
-GB = 10**9
 # Llama 3.1 declares 131,072 tokens, whose keys and values alone would fill 17 GB.
 MAX_CONTEXT = 16_384
 # 8B parameters, one context of keys and values, and working memory.
 VERSAPRM_BYTES_IN_BF16 = 21 * GB
-
-
-@dataclass(frozen=True)
-class Device:
-    type: str
-    dtype: torch.dtype
-    free_bytes: int
-    max_batch_tokens: int
-    """Enough to keep the device busy, and few enough that a passed deadline is noticed soon."""
-    working_bytes: int
-    """Reserved for activations."""
-    max_cache_bytes: int
-
-
-def best_device() -> Device:
-    if not torch.cuda.is_available():
-        return Device("cpu", torch.float32, psutil.virtual_memory().available, 512, GB, GB // 2)
-    has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
-    dtype = torch.bfloat16 if has_bf16 else torch.float32
-    return Device("cuda", dtype, torch.cuda.mem_get_info()[0], 4096, 2 * GB, 16 * GB)
 
 
 def default_model(device: Device) -> str:

@@ -3,9 +3,11 @@
 import warnings
 from typing import Any, cast
 
+import torch
 from torch import nn
 from transformers import (
     MODEL_FOR_CAUSAL_LM_MAPPING,
+    MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING,
     MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING,
     AutoTokenizer,
     PreTrainedConfig,
@@ -15,8 +17,8 @@ from transformers import (
 from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.formats import FORMATS, HeadKind
 from stepvote_backend.models.checkpoint import Checkpoint
+from stepvote_backend.models.device import Device
 from stepvote_backend.models.hub import Source
-from stepvote_backend.models.memory import Device
 
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "merges.txt")
 
@@ -27,6 +29,9 @@ def load_tokenizer(checkpoint: Checkpoint) -> PreTrainedTokenizerFast:
             tokenizer = AutoTokenizer.from_pretrained(
                 source.folder, config=checkpoint.config, trust_remote_code=False
             )
+            if FORMATS[checkpoint.format].head == "sequence":
+                # The model's own padding token decides where its reward is read.
+                tokenizer.pad_token_id = checkpoint.config.pad_token_id
             return cast(PreTrainedTokenizerFast, tokenizer)
     raise StartError(f"{checkpoint.base.name} has no tokenizer. Save one into the same folder.")
 
@@ -34,17 +39,21 @@ def load_tokenizer(checkpoint: Checkpoint) -> PreTrainedTokenizerFast:
 def load_model(checkpoint: Checkpoint, device: Device) -> Any:
     """The Transformers model, with any adapter merged in."""
     kind = FORMATS[checkpoint.format].head
-    model, report = _model_class(checkpoint.config, kind).from_pretrained(
+    # Stored weights that the device's type would round wait on the CPU, to be rounded only once.
+    is_staged = checkpoint.adapter and device.dtype not in (torch.float32, checkpoint.config.dtype)
+    model, report = _model_class(checkpoint, kind).from_pretrained(
         checkpoint.base.fetch_weights(),
         config=checkpoint.config,
-        dtype=device.dtype,
-        device_map=device.type,
+        dtype="auto" if is_staged else device.dtype,
+        device_map="cpu" if is_staged else device.type,
         output_loading_info=True,
     )
     missing = set(report["missing_keys"])
     if checkpoint.adapter:
-        model, supplied = _merge(model, checkpoint.adapter)
+        adapted = _with_adapter(model, checkpoint.adapter)
+        supplied = adapted.active_peft_config.modules_to_save or []
         missing = {key for key in missing if key.partition(".")[0] not in supplied}
+        model = merge_adapter(adapted, device)
     if missing:
         raise StartError(
             f"{checkpoint.name} has no weights for {min(missing)}, "
@@ -64,8 +73,29 @@ def head_of(model: Any, kind: HeadKind, label_ids: list[int]) -> nn.Module:
     return head.float()
 
 
-def _merge(model: Any, adapter: Source) -> tuple[Any, list[str]]:
-    """Returns the model with the adapter merged in, and the adapter's `modules_to_save`."""
+def merge_adapter(adapted: Any, device: Device) -> Any:
+    """Merges in float32, a layer at a time, and returns the plain model in the device's type.
+
+    An adapter's changes are small beside the weights, so a sum in bfloat16 would lose more of them.
+    """
+    from peft.tuners.tuners_utils import BaseTunerLayer
+
+    for layer in adapted.modules():
+        if isinstance(layer, BaseTunerLayer):
+            cast(nn.Module, layer).to(device.type, torch.float32)
+            layer.merge()
+            layer.get_base_layer().to(device.dtype)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message=".*already merged")
+        # Unlike `unload`, this keeps a head that the adapter brings.
+        model = adapted.merge_and_unload()
+    # Not `model.to(dtype)`, which would also round the frequencies of the position embedding.
+    for weight in model.parameters():
+        weight.data = weight.data.to(device.type, device.dtype)
+    return model.to(device.type)
+
+
+def _with_adapter(model: Any, adapter: Source) -> Any:
     # Imported late because it adds seconds to every start.
     from peft import PeftModel
 
@@ -77,11 +107,25 @@ def _merge(model: Any, adapter: Source) -> tuple[Any, list[str]]:
     with warnings.catch_warnings():
         # PEFT would warn and carry on, and the base model would be served as if it were the PRM.
         warnings.filterwarnings("error", message=".*missing adapter keys")
-        adapted = PeftModel.from_pretrained(model, folder)
-    return adapted.merge_and_unload(), adapted.active_peft_config.modules_to_save or []
+        return PeftModel.from_pretrained(model, folder)
 
 
-def _model_class(config: PreTrainedConfig, kind: HeadKind) -> Any:
+def _labels_in(adapter: Source) -> int | None:
+    """The size of a head that the adapter brings, which its base's config knows nothing of."""
+    from peft import load_peft_weights
+
+    weights = load_peft_weights(str(adapter.fetch_weights()), device="cpu")
+    return next((len(w) for name, w in weights.items() if name.endswith(".score.weight")), None)
+
+
+def _model_class(checkpoint: Checkpoint, kind: HeadKind) -> Any:
+    config = checkpoint.config
+    if kind == "sequence":
+        if checkpoint.adapter and (labels := _labels_in(checkpoint.adapter)):
+            config.num_labels = labels
+        if config.num_labels not in (1, 2):
+            raise StartError(f"A reward is 1 or 2 labels, and the model has {config.num_labels}.")
+        return MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING[type(config)]
     if kind == "vocabulary":
         return MODEL_FOR_CAUSAL_LM_MAPPING[type(config)]
     classifier: Any = MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING[type(config)]

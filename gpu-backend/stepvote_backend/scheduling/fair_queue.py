@@ -1,6 +1,6 @@
 """The order in which jobs get the engine: fair queueing between callers, and within each."""
 
-from collections.abc import Mapping
+from collections import Counter
 from dataclasses import dataclass, field
 
 from stepvote_backend.engine.engine import Job
@@ -44,8 +44,8 @@ class FairQueue:
                 finish[job] = time
         return sorted(finish, key=finish.__getitem__)
 
-    def charge(self, tokens: Mapping[Job, int]) -> None:
-        """Records how many tokens of each job a forward pass computed."""
+    def charge(self, tokens: Counter[Job]) -> None:
+        """Records how many tokens of each job a forward pass computes."""
         shares = self._shares.values()
         for share in shares:
             share.served += sum(tokens[job] for job in share.jobs)

@@ -10,7 +10,7 @@ from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 
-from stepvote_backend.engine.engine import Job
+from stepvote_backend.engine.engine import Job, Pass
 from stepvote_backend.errors import CallError
 from stepvote_backend.scheduling.admission import Admission
 from stepvote_backend.scheduling.caller_threads import CallerThreads
@@ -80,11 +80,11 @@ class Scheduler:
             ticket.future.set_result(reply)
 
     def _run(self) -> None:
+        running = Pass()
         while True:
             self._take_arrivals()
             self._retire_calls()
-            self._run_batch()
-            self._retire_calls()
+            running = self._advance(running)
 
     def _take_arrivals(self) -> None:
         """Waits for one if there is nothing else to do."""
@@ -97,7 +97,7 @@ class Scheduler:
         """Takes out the calls that are scored, failed, cancelled or late."""
         for job, (ticket, prepared) in list(self._active.items()):
             with _failing(ticket.future):
-                if job.pending:
+                if not job.done:
                     ticket.check()
                     continue
                 if not ticket.future.done():
@@ -105,18 +105,25 @@ class Scheduler:
             del self._active[job]
             self._queue.remove(ticket.caller, job)
 
-    def _run_batch(self) -> None:
-        jobs = self._queue.in_order()
-        computed = {job: job.computed_tokens for job in jobs}
-        pending = {job: len(job.pending) for job in jobs}
+    def _advance(self, running: Pass) -> Pass:
+        """Plans the next pass while the device runs this one. Returns the next, once started."""
+        engine = self._scorer.engine
+        at_risk = set(self._active)
         try:
-            self._scorer.engine.run_batch(jobs)
+            planned = engine.plan(self._queue.in_order())
+            self._queue.charge(planned.tokens)
+            at_risk = running.jobs | planned.jobs
+            engine.finish(running)
+            at_risk = planned.jobs
+            # Before the start, which on a CPU takes as long as the pass.
+            self._retire_calls()
+            engine.start(planned)
         except Exception as error:
-            # Only the jobs that changed were in the pass, and only their calls fail.
-            for job, (ticket, _) in self._active.items():
-                if (job.computed_tokens, len(job.pending)) != (computed[job], pending[job]):
-                    _fail(ticket.future, error)
-        self._queue.charge({job: job.computed_tokens - computed[job] for job in jobs})
+            for job in at_risk & self._active.keys():
+                _fail(self._active[job][0].future, error)
+            self._retire_calls()
+            return Pass()
+        return planned
 
 
 @contextmanager

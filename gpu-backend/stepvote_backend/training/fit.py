@@ -15,7 +15,8 @@ from transformers.trainer_utils import PREFIX_CHECKPOINT_DIR
 from transformers.utils import logging as transformers_logging
 
 from stepvote_backend.console import say
-from stepvote_backend.models.memory import Device, best_device, context_of
+from stepvote_backend.models.device import Device, best_device
+from stepvote_backend.models.memory import context_of
 from stepvote_backend.models.weights import load_tokenizer
 from stepvote_backend.training.folder import Folder, step_of
 from stepvote_backend.training.generative import Dpo, Sft

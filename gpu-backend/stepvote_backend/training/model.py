@@ -11,8 +11,8 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import PreTrainedTokenizerFast, set_seed
 
 from stepvote_backend.models.checkpoint import Checkpoint, resolve_checkpoint
-from stepvote_backend.models.memory import Device
-from stepvote_backend.models.weights import load_model
+from stepvote_backend.models.device import Device
+from stepvote_backend.models.weights import load_model, merge_adapter
 from stepvote_backend.training.recipes import Run, TrainError
 
 FORMAT = "versaprm"
@@ -48,7 +48,7 @@ def save_merged(
 ) -> None:
     """Saves a self-contained folder, so that it can be moved to the machine that serves."""
     if isinstance(model, PeftModel):
-        model = model.merge_and_unload()
+        model = merge_adapter(model, device)
     # The Trainer turned this off, and generation would be slow without it.
     model.config.use_cache = True
     model.to(device.dtype).save_pretrained(to)
