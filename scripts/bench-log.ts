@@ -6,12 +6,12 @@ import { drizzle } from 'drizzle-orm/d1';
 import { v7 as uuid } from 'uuid';
 import type { Statement } from '../src/cli/local/sql';
 import { table } from '../src/cli/terminal';
-import { range, significant, sum } from '../src/lib/numbers';
+import { quantile, range, significant, sum } from '../src/lib/numbers';
 import { seeded } from '../src/lib/random';
 import type { Entry } from '../src/server/store/entry';
 import { writeEntries } from '../src/server/store/log';
 import { GRAIN_MS } from '../src/server/store/rollups';
-import { benchWorker, quantile, time } from './support';
+import { benchWorker, time } from './support';
 
 const TOTAL = Number(process.argv[2] ?? 1_000_000);
 const [DAYS, DOMAINS, KEYS, USERS, BATCH] = [30, 14, 3, 100_000, 1_000];

@@ -7,10 +7,10 @@ import { Miniflare } from 'miniflare';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { table } from '../src/cli/terminal';
 import { requestOf } from '../src/evaluation/records';
-import { inBatches, mean, range } from '../src/lib/numbers';
+import { inBatches, mean, quantile, range } from '../src/lib/numbers';
 import { validate } from '../src/lib/validation';
 import { RerankRequest, type CandidateObject } from '../src/ranking/request';
-import { benchWorker, post, quantile, rankInProcess, readPools, time } from './support';
+import { benchWorker, post, rankInProcess, readPools, time } from './support';
 
 const ECHO = `import { Hono } from 'hono';
 export default new Hono().post('/rerank', async (c) => c.json(await c.req.json()));`;

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Failure, runCommand, say } from '../src/cli/failure';
 import { keepSecret } from '../src/cli/local/secrets';
+import { withTemplateFiles } from '../src/cli/local/template-files';
 import { readWranglerConfig } from '../src/cli/local/wrangler-config';
 import { validate } from '../src/lib/validation';
 import { Access, Settings } from '../src/server/config/variables';
@@ -32,10 +33,10 @@ const deploy = new Command('npm run deploy --')
       queue,
       dead_letter_queue,
     ]);
-    const given = givenSecrets(replace);
+    const given = withTemplateFiles(givenSecrets(replace));
     validate(
       Access.and(Settings.partial({ LOG_SECRET: true })),
-      { ...process.env },
+      { ...process.env, ...given },
       'misconfigured',
     );
 
@@ -52,6 +53,7 @@ const deploy = new Command('npm run deploy --')
     const scorers = secrets.SCORERS
       ? ''
       : ', scoring with the SCORERS that it has, else Workers AI';
+    let uploaded = '';
     const steps: [string, () => unknown][] = [
       [
         `Create the D1 database ${database} if it is missing, and put its id in ${CONFIG}`,
@@ -69,7 +71,10 @@ const deploy = new Command('npm run deploy --')
         `Make the keys that the Worker lacks, and save them in ${KEYS_FILE}`,
         () => Object.assign(secrets, missingKeys([...present, ...Object.keys(given)])),
       ],
-      [`Deploy the Worker ${name}${scorers}`, () => process.stdout.write(upload(secrets))],
+      [
+        `Deploy the Worker ${name}${scorers}`,
+        () => process.stdout.write((uploaded = upload(secrets))),
+      ],
     ];
     if (taken.length > 0) console.log(`Secrets from the environment: ${taken.join(', ')}.`);
     for (const [index, [title, run]] of steps.entries()) {
@@ -77,12 +82,17 @@ const deploy = new Command('npm run deploy --')
       if (!dryRun) run();
     }
     if (dryRun) console.log(`\n${wrangler('deploy', '--dry-run')}Nothing was changed.`);
-    // Last, where wrangler's output cannot bury it.
+    // After wrangler's output, which would bury them.
     for (const secret of kept)
       say(
         `Warning: ${secret} in the environment was NOT uploaded, because the Worker already has one.\n` +
           `  To replace the Worker's: npm run deploy -- --replace ${secret}`,
       );
+    const url = /https:\/\/\S+\.workers\.dev/.exec(uploaded)?.[0] ?? 'URL';
+    console.log(
+      `\nOnce it is live, test its scorers. The keys that were made are in ${KEYS_FILE}.\n` +
+        `  npx stepvote check --url ${url} --key KEY`,
+    );
   });
 
 await runCommand(deploy);

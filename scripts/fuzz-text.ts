@@ -3,11 +3,11 @@
  * Usage: npx tsx scripts/fuzz-text.ts POOL_FILE [SECONDS]
  */
 import { table } from '../src/cli/terminal';
-import { range } from '../src/lib/numbers';
+import { quantile, range } from '../src/lib/numbers';
 import { seeded } from '../src/lib/random';
 import { readPool } from '../src/ranking/pool';
 import type { RerankRequest } from '../src/ranking/request';
-import { quantile, readPools } from './support';
+import { readPools } from './support';
 
 const LIMIT = 20;
 const SECONDS = Number(process.argv[3] ?? 60);

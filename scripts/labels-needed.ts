@@ -8,12 +8,12 @@ import { gradedPoolOf } from '../src/evaluation/grading';
 import { requestOf } from '../src/evaluation/records';
 import { nameOf, tryStrategies } from '../src/evaluation/strategies';
 import { compareArms } from '../src/experiments/verdict';
-import { range } from '../src/lib/numbers';
+import { quantile, range } from '../src/lib/numbers';
 import { seeded } from '../src/lib/random';
 import { mcNemar, shareTrue } from '../src/lib/statistics';
 import type { Replay } from '../src/server/routes/replay';
 import type { Outcome } from '../src/server/routes/requests';
-import { benchWorker, quantile, readPools } from './support';
+import { benchWorker, readPools } from './support';
 
 const [RUNS, MOST_LABELS] = [400, 50_000];
 

@@ -1,10 +1,17 @@
 /** Loads the built Worker on loopback. Usage: npx tsx scripts/load-test.ts [scenario…] */
 import { memory } from './load/memory';
 import { neighbours } from './load/neighbours';
+import { replicas } from './load/replicas';
 import { restarts } from './load/restarts';
 import { soak } from './load/soak';
 
-const SCENARIOS: Record<string, () => Promise<boolean>> = { soak, restarts, neighbours, memory };
+const SCENARIOS: Record<string, () => Promise<boolean>> = {
+  soak,
+  restarts,
+  neighbours,
+  memory,
+  replicas,
+};
 
 const chosen = process.argv.slice(2);
 for (const name of chosen.length > 0 ? chosen : Object.keys(SCENARIOS)) {

@@ -60,7 +60,3 @@ export async function time(work: () => Promise<unknown>): Promise<number> {
   await work();
   return performance.now() - started;
 }
-
-export function quantile(values: readonly number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1]!;
-}

@@ -8,9 +8,9 @@ import { startBackend } from '../../src/cli/local/backend';
 import { newSecret } from '../../src/cli/local/secrets';
 import { table } from '../../src/cli/terminal';
 import { Stepvote, type RerankReply } from '../../src/client';
-import { range, sum } from '../../src/lib/numbers';
+import { quantile, range, sum } from '../../src/lib/numbers';
 import type { ChatCompletion } from '../../src/server/routes/chat/schema';
-import { benchWorker, KEY, post, quantile, time } from '../support';
+import { benchWorker, KEY, post, time } from '../support';
 import { pool, SHAPES, textOf } from './shapes';
 import { FAULTS, standIn } from './stand-in';
 

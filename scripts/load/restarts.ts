@@ -11,8 +11,8 @@ import type { Statement } from '../../src/cli/local/sql';
 import { packaged } from '../../src/cli/paths';
 import { table } from '../../src/cli/terminal';
 import { ApiError, Stepvote, type RerankRequest } from '../../src/client';
-import { range } from '../../src/lib/numbers';
-import { benchWorker, KEY, quantile, time } from '../support';
+import { quantile, range } from '../../src/lib/numbers';
+import { benchWorker, KEY, time } from '../support';
 import { standIn } from './stand-in';
 
 const [LIVES, CONNECTIONS, REQUESTS_A_LIFE] = [20, 16, 200];

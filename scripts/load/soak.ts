@@ -4,8 +4,8 @@ import example from '../../examples/pencils.json';
 import { startBackend } from '../../src/cli/local/backend';
 import { table } from '../../src/cli/terminal';
 import type { RerankReply } from '../../src/client';
-import { range } from '../../src/lib/numbers';
-import { benchWorker, KEY, post, quantile, time } from '../support';
+import { quantile, range } from '../../src/lib/numbers';
+import { benchWorker, KEY, post, time } from '../support';
 import { watchHeap } from './heap';
 
 const [REQUESTS, CONNECTIONS, MOST_MS] = [20_000, 64, 900_000];

@@ -1,5 +1,6 @@
 import { Command } from '@commander-js/extra-typings';
 import { version } from '../../package.json';
+import { check } from './check';
 
 import { backend } from './backend';
 import { evaluate } from './eval';
@@ -14,7 +15,8 @@ const program = new Command('stepvote')
   .description('Rerank LLM answers by step-level reward and weighted vote.')
   .version(version)
   .enablePositionalOptions();
-for (const command of [serve, backend, rerank, evaluate, label, train]) program.addCommand(command);
+for (const command of [serve, backend, check, rerank, evaluate, label, train])
+  program.addCommand(command);
 
 exitOnSignals();
 await runCommand(program);

@@ -2,6 +2,7 @@
 import type * as z from 'zod';
 import type { FeedbackReply, FeedbackRequest } from '../experiments/feedback';
 import type { ErrorCode, ErrorReply } from '../lib/errors';
+import { parseOrNull } from '../lib/json';
 import type { RerankReply } from '../ranking/reply';
 import type { RerankRequest } from '../ranking/request';
 
@@ -100,13 +101,5 @@ export class Stepvote {
       path: error.path,
       retryAfterMs,
     });
-  }
-}
-
-function parseOrNull(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
   }
 }

@@ -1,5 +1,7 @@
 /** R-PRM's training data, in TRL's formats and with the very prompt that the scorer sends. */
-import { promptFor } from '../scorers/generative/prompt';
+import { groupBy } from '../lib/numbers';
+import { promptFor, type PromptMessage } from '../scorers/generative/prompt';
+import type { Template } from '../scorers/generative/template';
 import { closingVerdict } from '../scorers/generative/verdict';
 import { afterThinking } from '../text/thinking';
 import type { Labeller } from './labeller';
@@ -9,7 +11,7 @@ import type { Solution } from './solutions';
 export interface Analysed {
   id: string;
   question: string;
-  prompt: string;
+  prompt: PromptMessage[];
   agreeing: string[];
   disagreeing: string[];
 }
@@ -17,7 +19,7 @@ export interface Analysed {
 /** Steps after the first faulty one have no label, and a prefix that chains share is analysed once. */
 export function analyseSteps(
   solutions: Solution[],
-  template: string,
+  template: Template,
   samples: number,
   labeller: Labeller,
 ): Promise<Analysed[]> {
@@ -36,14 +38,12 @@ export function analyseSteps(
       });
   });
 
-  const analysed = labelled
-    .filter(({ prompt }, index) => labelled.findIndex((other) => other.prompt === prompt) === index)
-    .flatMap((step) => {
-      const disputed = labelled.some(
-        ({ prompt, sound }) => prompt === step.prompt && sound !== step.sound,
-      );
-      return disputed ? labeller.drop('steps that two chains label differently') : [step];
-    })
+  const analysed = [...groupBy(labelled, ({ prompt }) => prompt.at(-1)!.content).values()]
+    .flatMap(([step, ...others]) =>
+      others.some(({ sound }) => sound !== step!.sound)
+        ? labeller.drop('steps that two chains label differently')
+        : [step!],
+    )
     .map(async ({ sound, ...step }) => {
       const replies = (await labeller.judge(step.prompt, samples)).flatMap((reply) => {
         const verdict = closingVerdict({ ...reply, tokens: [] });
@@ -68,7 +68,7 @@ export function sftRows(
   return agreeing.map((text, index) => ({
     id: `${id}/${index}`,
     question,
-    prompt: turn('user', prompt),
+    prompt,
     completion: turn('assistant', text),
   }));
 }
@@ -80,7 +80,7 @@ export function dpoRows(
   const pairs = agreeing.slice(0, disagreeing.length).map((text, index) => ({
     id: `${id}/${index}`,
     question,
-    prompt: turn('user', prompt),
+    prompt,
     chosen: turn('assistant', text),
     rejected: turn('assistant', disagreeing[index]!),
   }));

@@ -41,7 +41,8 @@ export async function labelSteps(
 
   const labelled = pool.candidates.map(async ({ steps, complete }, index) => {
     if (!complete) return labeller.drop('chains that are blank or cut off');
-    const [reply] = await labeller.judge(judgePrompt(question, shownGold, steps), 1);
+    const content = judgePrompt(question, shownGold, steps);
+    const [reply] = await labeller.judge([{ role: 'user', content }], 1);
     if (!reply) return [];
     const bad = firstBadStep(reply, steps.length);
     if (bad === null) return labeller.drop('chains whose verdict is unreadable or out of range');

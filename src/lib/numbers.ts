@@ -6,6 +6,11 @@ export function mean(values: readonly number[]): number {
   return sum(values) / values.length;
 }
 
+/** The least of `values` that `share` of them do not exceed. */
+export function quantile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1]!;
+}
+
 export function dot(a: readonly number[], b: readonly number[]): number {
   let total = 0;
   for (let at = 0; at < a.length; at++) total += a[at]! * b[at]!;

@@ -1,13 +1,24 @@
 import * as z from 'zod';
 import { StepvoteError, type ErrorCode } from './errors';
 
-/** Parses JSON bytes, with or without a byte-order mark. `source` names them in an error. */
-export function parseJson(bytes: ArrayBuffer | Uint8Array, source: string): unknown {
+/** UTF-8, with or without a byte-order mark. `source` names the bytes in an error. */
+export function decodeText(bytes: ArrayBuffer | Uint8Array, source: string): string {
   try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true, ignoreBOM: false }).decode(bytes));
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: false }).decode(bytes);
+  } catch {
+    throw new StepvoteError('invalid_json', `${source} is not UTF-8 text.`);
+  }
+}
+
+export function parseJson(bytes: ArrayBuffer | Uint8Array, source: string): unknown {
+  const text = decodeText(bytes, source);
+  try {
+    return JSON.parse(text);
   } catch (error) {
-    const expected = error instanceof SyntaxError ? `valid JSON: ${error.message}` : 'UTF-8 text.';
-    throw new StepvoteError('invalid_json', `${source} is not ${expected}`);
+    throw new StepvoteError(
+      'invalid_json',
+      `${source} is not valid JSON: ${(error as Error).message}`,
+    );
   }
 }
 

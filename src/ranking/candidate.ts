@@ -70,6 +70,11 @@ export function readCandidate(input: CandidateInput, index: number): Candidate {
   };
 }
 
+/** What a scorer of whole answers reads: the text as it was written, then its calls. */
+export function wholeTextOf({ text, calls }: Candidate): string {
+  return [text, ...calls].filter(Boolean).join('\n\n');
+}
+
 function ownReply({ text, finish_reason, model }: CandidateObject): Reply {
   const finished = !stoppedShort(finish_reason);
   return { text: text ?? '', calls: [], finished, model: model ?? null, unreadable: [] };

@@ -12,6 +12,7 @@ const Result = z.object({
   model: z.string().optional().describe('Where the candidate named one.'),
   answer: z.string().nullable(),
   score: Score.nullable().describe('Null when it was not scored to its end.'),
+  analysis: z.string().optional().describe('The reasons of a generative scorer of whole answers.'),
   first_error: z.int().nullable().describe('The first step that scores under 0.5, counted from 0.'),
   steps: z.array(
     z.object({
@@ -105,6 +106,7 @@ function resultOf(
     model: model ?? undefined,
     answer,
     score: ballots[index]!.score,
+    analysis: chain.whole?.analysis,
     first_error: firstError < 0 ? null : firstError,
     steps: steps.map((text, step) => ({
       text,
@@ -135,7 +137,9 @@ export function strategyOf({
 }
 
 export function usageOf({ pool, scores, usage }: Decision): RerankReply['usage'] {
-  const scored = pool.supplied ? [] : scores.candidates.filter((chain) => chain.scores.length > 0);
+  const scored = pool.supplied
+    ? []
+    : scores.candidates.filter((chain) => chain.whole ?? chain.scores.length > 0);
   return {
     scored_candidates: scored.length,
     scorer_calls: usage.calls,

@@ -32,8 +32,8 @@ export async function scoreInRounds(
     result.droppedTurns = Math.max(result.droppedTurns, droppedTurns);
     for (const [position, index] of indices.entries()) {
       const chain = chains[position]!;
-      known[index] = reduce(reducer, chain.scores);
-      const finished = chain.scores.length === candidates[index]!.steps.length;
+      known[index] = chain.whole?.score ?? reduce(reducer, chain.scores);
+      const finished = chain.whole ?? chain.scores.length === candidates[index]!.steps.length;
       result.candidates[index] = { ...chain, score: finished ? known[index] : null };
     }
   };

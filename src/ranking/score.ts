@@ -7,6 +7,7 @@ import type { Notice } from '../lib/fields';
 import type { Job, ScoredChain, ScoredJob, Scorer } from '../scorers/scorer';
 import { Calls, type Usage } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
+import { wholeTextOf } from './candidate';
 import { planWithScorer, strategyFor, type Plan, type Strategy } from './plan';
 import { poolOf, type Pool } from './pool';
 import { reduce } from './reducers';
@@ -151,6 +152,7 @@ async function scoreWhatFits(
       question: prompt.question,
       history: prompt.history,
       chains: indices.map((index) => candidates[index]!.steps),
+      answers: indices.map((index) => wholeTextOf(candidates[index]!)),
       caller: context.caller,
       cannotWin,
     });

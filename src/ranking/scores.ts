@@ -5,7 +5,7 @@ import type { Pool } from './pool';
 import { reduce, type Reducer } from './reducers';
 
 export interface Scores {
-  /** One for each candidate. `score` is null unless all of its steps were scored. */
+  /** One for each candidate. `score` is null unless it was scored to its end. */
   candidates: (ScoredChain & { score: number | null })[];
   /** How many of the oldest turns did not fit in the scorer's context. */
   droppedTurns: number;

@@ -1,6 +1,6 @@
 /** Workers AI's decision model: one call for a candidate, with a yes-or-no question for each step. */
 import * as z from 'zod';
-import { refuseTruncated } from '../llm/tokens';
+import { asPlainText, refuseTruncated } from '../llm/tokens';
 import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import { readReply } from '../upstream/http';
@@ -14,8 +14,8 @@ export const ClefConfig = z.strictObject({
     .string()
     .regex(/^@cf\/.+\/.+/, 'expected a Workers AI model (@cf/…)')
     .default('@cf/cloudflare/clef-flash'),
-  // Published windows are 24K and 64K tokens. This leaves room for the questions in the smaller.
-  context_tokens: z.int().min(256).default(20_000),
+  // Published windows are 24K and 64K tokens. In the smaller, this leaves 100 for each question.
+  context_tokens: z.int().min(256).default(17_000),
 });
 
 const MAX_QUESTIONS = 64;
@@ -34,9 +34,12 @@ export function clef(
     calls: Calls,
   ): Promise<StepScore[]> {
     // The caller's text goes only into the state, as JSON values, and never into an instruction.
-    const texts = [...before, ...targets].map(({ text }) => text);
+    const texts = [...before, ...targets].map(({ text }) => asPlainText(text));
+    // The state is rendered with sorted keys, so the numbers are padded to sort in their order.
+    const idOf = (index: number) =>
+      `step_${String(index + 1).padStart(String(texts.length).length, '0')}`;
     const state = {
-      question,
+      question: asPlainText(question),
       steps: Object.fromEntries(texts.map((text, index) => [idOf(index), text])),
     };
     const ids = targets.map((_, index) => idOf(before.length + index));
@@ -63,10 +66,6 @@ export function clef(
     // Workers AI has no free probe.
     ready: () => (ai ? Promise.resolve() : Promise.reject(new UpstreamError('unreachable'))),
   });
-}
-
-function idOf(index: number): string {
-  return `step_${index + 1}`;
 }
 
 function instructionsFor(id: string): string {

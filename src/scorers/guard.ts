@@ -3,21 +3,23 @@ import { significant } from '../lib/numbers';
 import { Breaker } from '../upstream/breaker';
 import { UpstreamError } from '../upstream/error';
 import type { Job, PreparedJob, ScoredChain, ScorerKind } from './scorer';
+import { withWholeAnswers } from './whole-answers';
 
-const PROBE: Job = { question: 'What is 1 + 1?', history: [], chains: [['1 + 1 = 2.']] };
+const STEP = '1 + 1 = 2.';
+const PROBE: Job = { question: 'What is 1 + 1?', history: [], chains: [[STEP]], answers: [STEP] };
 
-export function guard(kind: ScorerKind): ScorerKind {
-  const breaker = new Breaker((calls) => kind.probe?.(calls) ?? checked(kind, PROBE).run(calls));
+export function guard(bare: ScorerKind): ScorerKind {
+  const kind = withWholeAnswers({ ...bare, prepare: (job) => checked(bare, job) });
+  const breaker = new Breaker((calls) => kind.probe?.(calls) ?? kind.prepare(PROBE).run(calls));
   return {
+    ...kind,
     prepare(job) {
-      const prepared = checked(kind, job);
+      const prepared = kind.prepare(job);
       return {
         calls: prepared.calls,
         run: (calls) => breaker.run(calls, () => prepared.run(calls)),
       };
     },
-
-    ready: (calls) => kind.ready(calls),
   };
 }
 

@@ -6,11 +6,10 @@ import { clef, ClefConfig } from './clef';
 import { asFallback } from './fallback';
 import { generative, GenerativeConfig } from './generative';
 import { guard } from './guard';
+import { replicated, watched } from './replicas';
 import type { Scorer, ScorerKind } from './scorer';
 import { triton, TritonConfig } from './triton';
 import { vllm, VllmConfig } from './vllm';
-
-const KINDS = { triton, vllm, generative, clef };
 
 /** Half of Workers AI's limit, which leaves room for a second isolate. */
 const FALLBACK_CALLS_PER_MINUTE = 150;
@@ -56,10 +55,9 @@ export const ScorersConfig = z.record(Name, ScorerConfig).superRefine((scorers, 
 /** The first is the default. Each holds its breaker's state, so make them once. */
 export function createScorers(configs: z.infer<typeof ScorersConfig>, ai?: WorkersAi): Scorer[] {
   const entries = Object.entries(configs).map(([name, config]) => {
-    const create = KINDS[config.kind] as (config: ScorerConfig, ai?: WorkersAi) => ScorerKind;
     const { kind, b, timeout_ms, max_calls } = config;
     const scorer = {
-      ...guard(create(config, ai)),
+      ...kindOf(config, ai),
       name,
       kind,
       b,
@@ -72,6 +70,21 @@ export function createScorers(configs: z.infer<typeof ScorersConfig>, ai?: Worke
     ...scorer,
     fallback: entries.find((other) => other.scorer.name === config.fallback)?.limitedCopy,
   }));
+}
+
+function kindOf(config: ScorerConfig, ai?: WorkersAi): ScorerKind {
+  const onEach = (urls: string[], create: (url: string) => ScorerKind) =>
+    replicated(urls.map((url) => ({ url, kind: guard(watched(create(url))) })));
+  switch (config.kind) {
+    case 'triton':
+      return onEach(config.url, (url) => triton({ ...config, url }));
+    case 'vllm':
+      return onEach(config.url, (url) => vllm(config, url));
+    case 'generative':
+      return guard(generative(config, ai));
+    case 'clef':
+      return guard(clef(config, ai));
+  }
 }
 
 /** A generative scorer plans calls for every step, so by default it has room for any pool that it takes. */

@@ -15,6 +15,8 @@ export interface Passage {
   before: ShownStep[];
   /** The steps to score. */
   targets: ShownStep[];
+  /** True when the chain has more than is shown. */
+  isExcerpt?: boolean;
 }
 
 export interface StepScore {
@@ -25,11 +27,13 @@ export interface StepScore {
 export interface PassageModel {
   /** The tokens that a question and its steps may take up. */
   capacity: number;
+  /** Goes before a question that does not already start with it, and after the earlier turns. */
+  questionLabel?: string;
   stepsPerPassage: number;
   passagesPerBatch: number;
   callsPerBatch: number;
   /** For each passage, a score for each of its target steps. */
-  scorePassages(passages: Passage[], calls: Calls): Promise<StepScore[][]>;
+  scorePassages(passages: Passage[], calls: Calls, caller?: string): Promise<StepScore[][]>;
   ready(calls: Calls): Promise<void>;
 }
 
@@ -47,7 +51,10 @@ export function fromPassages(model: PassageModel): ScorerKind {
   }
 
   return {
-    prepare(job) {
+    prepare(given) {
+      const { questionLabel = '' } = model;
+      const label = given.question.startsWith(questionLabel) ? '' : questionLabel;
+      const job = { ...given, question: label + given.question };
       const layout = layOut(job, model.capacity, model.stepsPerPassage);
       const known = knownScores(job, layout);
       const keys = layout.chains.flatMap(({ windows }) => windows.map(({ key }) => key));
@@ -80,8 +87,9 @@ async function scoreLayout(
         question: layout.question,
         before: pieces.slice(lead, start),
         targets: pieces.slice(start, end),
+        isExcerpt: end - lead < pieces.length,
       }));
-      const results = await model.scorePassages(passages, calls);
+      const results = await model.scorePassages(passages, calls, job.caller);
       for (const [position, { key, start, end }] of batch.entries()) {
         if (results[position]?.length !== end - start) throw new UpstreamError('bad_reply');
         byWindow.set(key, results[position]);
@@ -94,7 +102,7 @@ async function scoreLayout(
   const scored = ({ windows, done }: (typeof chains)[number]) =>
     scoresOf(windows.slice(0, done), byWindow);
   // Step by step only where that can save calls; otherwise everything at once.
-  const stride = cannotWin && model.stepsPerPassage === 1 ? 1 : Infinity;
+  const stride = cannotWin && model.stepsPerPassage * model.passagesPerBatch === 1 ? 1 : Infinity;
   for (let running = chains; running.length > 0;) {
     await scoreWindows(running.flatMap(({ windows, done }) => windows.slice(done, done + stride)));
     for (const chain of running) chain.done += stride;

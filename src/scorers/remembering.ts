@@ -7,11 +7,14 @@ export function remembering(scorer: Scorer): Scorer {
   return {
     ...scorer,
     prepare(job) {
-      const keys = job.chains.map((steps) => JSON.stringify(steps));
+      const keys = job.chains.map((steps, index) => JSON.stringify([steps, job.answers?.[index]]));
       const fresh = keys.flatMap((key, index) => (known.has(key) ? [] : [index]));
       const chains = fresh.map((index) => job.chains[index]!);
+      const answers = job.answers && fresh.map((index) => job.answers![index]!);
       const prepared =
-        fresh.length > 0 ? scorer.prepare({ ...job, chains, cannotWin: undefined }) : undefined;
+        fresh.length > 0
+          ? scorer.prepare({ ...job, chains, answers, cannotWin: undefined })
+          : undefined;
       return {
         calls: prepared?.calls ?? 0,
         async run(calls) {

@@ -1,9 +1,15 @@
 import type { Question } from '../conversations/question';
 import type { Calls } from '../upstream/calls';
 
+export type Judged = 'steps' | 'answers';
+
 export interface Job extends Question {
   /** The steps of each candidate. No chain is empty. */
   chains: string[][];
+  /** The whole text of each, for a scorer that judges answers. A step search has none yet. */
+  answers?: string[];
+  /** What `chains` holds. With `answers`, each chain is one whole text. Default: `steps`. */
+  judges?: Judged;
   /** Who is asking. A cache shared more widely would let one caller test guesses at another's text. */
   caller?: string;
   /** For each chain, the scores that its first steps already have. They need not be asked for again. */
@@ -13,9 +19,11 @@ export interface Job extends Question {
 }
 
 export interface ScoredChain {
-  /** One for each step, unless the chain was given up because it cannot win. */
+  /** One for each step, unless the chain was given up because it cannot win, or judged whole. */
   scores: number[];
   analyses?: (string | undefined)[];
+  /** From a scorer that judges answers. */
+  whole?: { score: number; analysis?: string };
   /** Whether the chain was too long for the model to see whole. */
   windowed?: boolean;
 }
@@ -36,6 +44,8 @@ export interface PreparedJob {
 /** What a kind of scorer implements. It fails by throwing `UpstreamError`. */
 export interface ScorerKind {
   prepare(job: Job): PreparedJob;
+  /** What it gives a score for, as far as is known. Default: `steps`. */
+  judges?(): Judged;
   /** Resolves when the model can be reached. */
   ready(calls: Calls): Promise<void>;
   /** For the circuit breaker, where the kind has a quicker test than scoring one step. */

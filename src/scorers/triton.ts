@@ -3,14 +3,15 @@ import * as z from 'zod';
 import { StepvoteError } from '../lib/errors';
 import { inBatches, range, sum } from '../lib/numbers';
 import type { Calls } from '../upstream/calls';
-import { Token, Url } from '../upstream/config';
+import { Token, Url, urlsOf } from '../upstream/config';
 import { UpstreamError } from '../upstream/error';
-import { readReply, send } from '../upstream/http';
-import type { Job, ScoredChain, ScoredJob, ScorerKind } from './scorer';
+import { readReply, send, type Endpoint } from '../upstream/http';
+import type { Job, Judged, ScoredChain, ScoredJob, ScorerKind } from './scorer';
+import { JudgesOtherwise } from './whole-answers';
 
 export const TritonConfig = z.strictObject({
   kind: z.literal('triton'),
-  url: Url,
+  url: urlsOf(Url),
   token: Token.optional(),
 });
 
@@ -29,12 +30,16 @@ const Output = z.object({
   dropped_turns: z.int().min(0).default(0),
 });
 
-export function triton(endpoint: z.infer<typeof TritonConfig>): ScorerKind {
-  async function infer({ question, history, caller }: Job, candidates: string[][], calls: Calls) {
+export function triton(endpoint: Endpoint): ScorerKind {
+  async function infer(
+    { question, history, judges = 'steps', caller }: Job,
+    candidates: string[][],
+    calls: Calls,
+  ) {
     const reply = await calls.make((signal) => {
       const timeout_ms = Math.max(1, Math.ceil(calls.remainingMs));
       const data = [
-        JSON.stringify({ question, history, candidates, timeout_ms, cache_scope: caller }),
+        JSON.stringify({ question, history, candidates, judges, timeout_ms, cache_scope: caller }),
       ];
       const body = {
         parameters: { timeout: timeout_ms * 1000 },
@@ -91,6 +96,8 @@ class OverTokenCap extends StepvoteError {
 
 function explain(body: string): Error | undefined {
   if (body.includes('token_cap: ')) return new OverTokenCap();
+  const judges = /judges: this model judges (steps|answers)/.exec(body)?.[1];
+  if (judges) return new JudgesOtherwise(judges as Judged);
   if (body.includes('context: ')) return new UpstreamError('too_long');
   if (/deadline: |timeout expired/.test(body)) return new UpstreamError('timeout');
   return undefined;

@@ -3,6 +3,7 @@ import { SEARCHES, type SearchName } from '.';
 import { StepvoteError } from '../lib/errors';
 import type { Notice } from '../lib/fields';
 import { MAX_CANDIDATES } from '../ranking/request';
+import { needsSteps } from '../scorers/whole-answers';
 import { BudgetExhausted, type Limit } from './budget';
 import { ranked, type Chain, type Settings } from './chain';
 import { callGenerator, toolsOf, type SearchContext } from './tools';
@@ -33,17 +34,7 @@ export async function explore(search: SearchName, context: SearchContext): Promi
   });
 
   try {
-    if (
-      search !== 'sample' &&
-      !(await callGenerator(context, (calls) => generator.continues(calls)))
-    ) {
-      if (!plan.requested) return await explore('sample', context);
-      throw new StepvoteError(
-        'unsupported',
-        `generator ${generator.name} cannot continue a message, which ${search} needs; use sample`,
-        'stepvote.search',
-      );
-    }
+    if (search !== 'sample') await refuseUnlessStepwise(search, context);
     const chains = await SEARCHES[search].run(tools, settings);
     const unfinished = search !== 'sample' && chains.every(({ state }) => state === 'cut');
     return result(chains, unfinished ? { stoppedBy: 'steps' } : {});
@@ -63,6 +54,7 @@ export async function explore(search: SearchName, context: SearchContext): Promi
     if (!(error instanceof StepvoteError)) throw error;
 
     const { code, message } = error;
+    if (code === 'unsupported' && !plan.requested) return explore('sample', context);
     if (code.startsWith('scorer_') && plan.ranking.mayDegrade) {
       const degraded = {
         code,
@@ -77,6 +69,17 @@ export async function explore(search: SearchName, context: SearchContext): Promi
     }
     return result(chains, { error });
   }
+}
+
+async function refuseUnlessStepwise(search: SearchName, context: SearchContext): Promise<void> {
+  const { generator, plan } = context;
+  if (plan.stepRanking.scorer!.judges?.() === 'answers') throw needsSteps();
+  if (await callGenerator(context, (calls) => generator.continues(calls))) return;
+  throw new StepvoteError(
+    'unsupported',
+    `generator ${generator.name} cannot continue a message, which ${search} needs; use sample`,
+    'stepvote.search',
+  );
 }
 
 /** The finished chains. Failing that the longest, and of those the best. */

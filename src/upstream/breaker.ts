@@ -1,17 +1,11 @@
-import { Calls, Usage } from './calls';
-import { UpstreamError, type Reason } from './error';
+import type { Calls } from './calls';
+import { isFault, UpstreamError, type Reason } from './error';
 
 const FAILURES_TO_DOUBT = 3;
 const COOL_DOWN_MS = 5_000;
 const MAX_RETRY_AFTER_MS = 60_000;
 /** One call and its retries. */
 const PROBE_CALLS = 3;
-
-/** With these the service answered as it should, or was never given the chance. */
-const NO_FAULT = new Set<Reason>(['cancelled', 'out_of_calls', 'too_long', 'rejected']);
-
-const isFault = (error: unknown): error is UpstreamError =>
-  error instanceof UpstreamError && !NO_FAULT.has(error.reason);
 
 /**
  * A circuit breaker that no caller can open.
@@ -47,7 +41,8 @@ export class Breaker {
   }
 
   /** Throws when the service is down. */
-  async #settleDoubt({ limits, remainingMs }: Calls): Promise<void> {
+  async #settleDoubt(calls: Calls): Promise<void> {
+    const { limits, remainingMs } = calls;
     if (this.now() < this.#nextProbeAt) {
       const outage = this.#outage;
       if (outage && outage.timeoutMs >= limits.timeoutMs) throw new UpstreamError(outage.reason);
@@ -55,8 +50,11 @@ export class Breaker {
     }
     this.#nextProbeAt = this.now() + COOL_DOWN_MS;
     try {
-      const own = { timeoutMs: remainingMs, maxCalls: PROBE_CALLS, signal: limits.signal };
-      await Calls.within(own, new Usage(), this.probe);
+      const { hasAlternative } = limits;
+      await calls.aside(
+        { timeoutMs: remainingMs, maxCalls: PROBE_CALLS, hasAlternative },
+        this.probe,
+      );
     } catch (error) {
       if (isFault(error)) {
         const { reason } = error;

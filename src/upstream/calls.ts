@@ -14,6 +14,11 @@ export interface CallLimits {
   concurrency?: number;
   /** Aborts when the caller leaves. */
   signal?: AbortSignal;
+  /**
+   * Another server can take the work over. Nothing is then retried, and one connection is kept
+   * free for asking whether this one is alive.
+   */
+  hasAlternative?: boolean;
 }
 
 /** Thrown by an attempt that has changed what it will send. It is made again at once, in its slot. */
@@ -36,14 +41,15 @@ export class Usage {
 export class Calls {
   readonly #abort = new AbortController();
   readonly #slot: LimitFunction;
-  readonly #deadline: number;
 
   private constructor(
     readonly limits: CallLimits,
     readonly usage: Usage,
+    private readonly deadline = Date.now() + limits.timeoutMs,
   ) {
-    this.#slot = pLimit(limits.concurrency ?? MAX_CONCURRENT_CALLS);
-    this.#deadline = Date.now() + limits.timeoutMs;
+    this.#slot = pLimit(
+      limits.concurrency ?? MAX_CONCURRENT_CALLS - (limits.hasAlternative ? 1 : 0),
+    );
   }
 
   /** Runs `work` under the limits and adds to `usage`. Calls still open when it ends are aborted. */
@@ -72,8 +78,41 @@ export class Calls {
     }
   }
 
+  /** Runs one attempt at the work, under this deadline and cap. Its open calls are aborted when it ends. */
+  async branch<T>(
+    change: Pick<CallLimits, 'hasAlternative'>,
+    work: (calls: Calls) => Promise<T>,
+  ): Promise<T> {
+    const branch = new Calls({ ...this.limits, ...change }, this.usage, this.deadline);
+    try {
+      return await this.#unlessAborted(work(branch));
+    } finally {
+      branch.#abort.abort(this.#abort.signal.reason ?? new UpstreamError('cancelled'));
+    }
+  }
+
+  /** Runs a check of our own, which is not counted against the request. */
+  aside<T>(limits: Omit<CallLimits, 'signal'>, work: (calls: Calls) => Promise<T>): Promise<T> {
+    return Calls.within({ ...limits, signal: this.limits.signal }, new Usage(), work);
+  }
+
+  /** Pauses. Throws as soon as the time is up or the work is cancelled. */
+  async wait(ms: number): Promise<void> {
+    let timer: ReturnType<typeof setTimeout> | null = null;
+    await this.#unlessAborted(new Promise((resolve) => (timer = setTimeout(resolve, ms)))).finally(
+      () => {
+        clearTimeout(timer!);
+      },
+    );
+  }
+
+  /** Whether the time is up or the work was cancelled. */
+  get hasEnded(): boolean {
+    return this.#abort.signal.aborted;
+  }
+
   get remainingMs(): number {
-    return Math.max(0, this.#deadline - Date.now());
+    return Math.max(0, this.deadline - Date.now());
   }
 
   /** Makes one call. It keeps its slot while it backs off, which eases an overloaded service. */
@@ -92,8 +131,9 @@ export class Calls {
           if (error instanceof TryAgain) continue;
           if (!(error instanceof UpstreamError) || error.retryAfterMs === undefined) throw error;
           const waitMs = error.retryAfterMs + BACKOFF_MS * 2 ** retry * Math.random();
-          if (retry++ === MAX_RETRIES || waitMs >= this.remainingMs) throw error;
-          await this.#unlessAborted(new Promise((resolve) => setTimeout(resolve, waitMs)));
+          const retries = this.limits.hasAlternative ? 0 : MAX_RETRIES;
+          if (retry++ === retries || waitMs >= this.remainingMs) throw error;
+          await this.wait(waitMs);
         }
       }
     });
@@ -106,6 +146,7 @@ export class Calls {
       const abort = () => {
         reject(signal.reason as UpstreamError);
       };
+      if (signal.aborted) abort();
       signal.addEventListener('abort', abort);
       work.then(resolve, reject).finally(() => {
         signal.removeEventListener('abort', abort);

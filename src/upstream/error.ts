@@ -3,6 +3,7 @@ const REASONS = {
   unreachable: 'could not be reached',
   timeout: 'did not answer in time',
   overloaded: 'is overloaded',
+  quota_spent: "has spent the day's free quota of Workers AI, which returns at 00:00 UTC",
   unauthorized: 'refused its token or plan',
   not_found: 'does not serve the configured model',
   rejected: 'rejected the call',
@@ -26,4 +27,12 @@ export class UpstreamError extends Error {
   ) {
     super(message);
   }
+}
+
+/** With these the service answered as it should, or was never given the chance. */
+const NO_FAULT = new Set<Reason>(['cancelled', 'out_of_calls', 'too_long', 'rejected']);
+
+/** Whether the service is to blame, and not the request. */
+export function isFault(error: unknown): error is UpstreamError {
+  return error instanceof UpstreamError && !NO_FAULT.has(error.reason);
 }

@@ -10,7 +10,8 @@ export interface WorkersAi {
 const FAILURES: Record<string, [Reason, retryAfterMs?: number]> = {
   3040: ['overloaded', 0], // no capacity
   3021: ['overloaded', 1000], // the limit per minute
-  3036: ['overloaded'], // the day's free neurons are spent
+  3036: ['quota_spent'],
+  4006: ['quota_spent'],
   3006: ['too_long'],
   5021: ['too_long'],
   3007: ['timeout'],
@@ -32,7 +33,9 @@ export async function runModel(
     return await ai.run(model, body, { signal });
   } catch (error) {
     const message = error instanceof Error ? error.message : '';
-    const [reason, retryAfterMs] = FAILURES[/^\d{4}/.exec(message)?.[0] ?? ''] ?? ['failed'];
+    const [reason, retryAfterMs] = FAILURES[/^(?:\w+: )?(\d{4})/.exec(message)?.[1] ?? ''] ?? [
+      'failed',
+    ];
     throw explain?.(message, reason) ?? new UpstreamError(reason, retryAfterMs);
   }
 }

@@ -22,7 +22,7 @@ const FAULTS: Record<string, Handler | 'stop'> = {
   'reset-in-body': (_, response) =>
     void response.writeHead(200, { 'content-length': 99 }).write('{', () => response.destroy()),
   'status-403': () => failWith(403, 'hush'),
-  'status-429': () => failWith(429, 'hush', { 'retry-after': '3' }),
+  'status-429': () => failWith(429, 'hush', { 'retry-after': '8' }),
   'status-503': () => failWith(503, 'Exceeds maximum queue size hush'),
   redirect: () => new Response(null, { status: 307, headers: { location: '/hush' } }),
   'html-502': () => html(502),
@@ -66,7 +66,7 @@ afterAll(() => Promise.all([worker.stop(), ...names.map((name) => servers[name].
 const request = {
   question: 'Q?',
   candidates: [says(1, 0.1), says(1, 0.1), says(2, 0.9)],
-  timeout_ms: 2000,
+  timeout_ms: 5000,
 };
 
 test.concurrent.for(Object.keys(FAULTS))(
@@ -92,7 +92,7 @@ test.concurrent.for(Object.keys(FAULTS))(
     server.reset();
     if (FAULTS[scorer] === 'stop') await server.restart();
     await expect
-      .poll(async () => (await ask()).body, { interval: 500 })
+      .poll(async () => (await ask()).body, { interval: 500, timeout: 60_000 })
       .toMatchObject({ answer: '2', degraded: null });
   },
 );

@@ -1,5 +1,5 @@
 /** From the built bundle in workerd, to a real Triton process serving a LoRA adapter, to D1. */
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import example from '../../examples/pencils.json';
 import { isListening, workspace } from '../support/cli';
 import { python, SMALL_MODEL } from '../support/python';
@@ -12,6 +12,46 @@ base = transformers.AutoModelForCausalLM.from_pretrained(sys.argv[1])
 config = peft.LoraConfig(r=4, target_modules=["q_proj", "v_proj"], init_lora_weights=False)
 peft.get_peft_model(base, config).save_pretrained(sys.argv[2])
 `;
+
+/** Saves a small random reward model, and prints Transformers' own score for each answer. */
+const MAKE_REWARD_MODEL = `
+import json, sys, torch, transformers
+name, folder, question, *answers = sys.argv[1:]
+torch.manual_seed(0)
+config = transformers.AutoConfig.from_pretrained(name, num_hidden_layers=2, num_labels=1)
+model = transformers.AutoModelForSequenceClassification.from_config(config, dtype=torch.float32).eval()
+tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+model.save_pretrained(folder)
+tokenizer.save_pretrained(folder)
+chats = [[{"role": "user", "content": question}, {"role": "assistant", "content": a}] for a in answers]
+inputs = [tokenizer.apply_chat_template(chat, return_tensors="pt") for chat in chats]
+print(json.dumps([model(**one).logits.sigmoid().item() for one in inputs]))
+`;
+
+test('an outcome reward model scores whole answers as Transformers does', async () => {
+  const home = workspace();
+  onTestFinished(() => home.remove());
+  const request = {
+    question: 'Name two colours.',
+    candidates: ['- Red\n- Blue', 'Red.\n\nGreen.'],
+  };
+  const { question, candidates } = request;
+  const expected = await python(
+    MAKE_REWARD_MODEL,
+    SMALL_MODEL,
+    `${home.cwd}/rm`,
+    question,
+    ...candidates,
+  );
+  const file = home.write('request.json', JSON.stringify(request));
+  const { stdout } = await home.run(['rerank', file, '--model', 'rm', '--json']);
+  expect(JSON.parse(stdout).results.toSorted((a, b) => a.index - b.index)).toMatchObject(
+    JSON.parse(expected).map((score) => ({
+      score: expect.closeTo(score, 4),
+      steps: [{ score: null }, { score: null }],
+    })),
+  );
+});
 
 describe.runIf(process.platform === 'linux')('through Triton', () => {
   const home = workspace();

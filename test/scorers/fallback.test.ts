@@ -38,7 +38,7 @@ test("the fallback's result is served, and labelled", async () => {
 
 test('a scorer that hangs leaves its fallback time to answer', async () => {
   main.handler = () => undefined;
-  expect(await rank({ candidates, timeout_ms: 3000 }, scorers())).toMatchObject({
+  expect(await rank({ candidates, timeout_ms: 9000 }, scorers())).toMatchObject({
     answer: '2',
     degraded: { code: 'scorer_timeout' },
   });

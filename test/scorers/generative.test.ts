@@ -205,3 +205,37 @@ describe('the prompt', () => {
     );
   });
 });
+
+describe("a prompt in the form of R-PRM's file", () => {
+  const user = 'Check {x}.\n\nQuestion: {}\nPrevious Steps: {}\nNow Step: {}\nReply: ';
+  const file = `<|im_start|>system\nBe careful.<|im_end|>\n<|im_start|>user\n${user}<|im_end|>\\n<|im_start|>assistant\\n`;
+
+  test.each([
+    ['as published', file],
+    ['saved on Windows', `\ufeff${file}\n`.replaceAll('\n', '\r\n')],
+    ['as JSON', JSON.stringify({ 'system-prompt': 'Be careful.', examples: [], template: user })],
+  ])('%s gives its system message, and a sentence before a first step', async (_, template) => {
+    const request = { question: 'Is {} empty?', candidates: [{ steps: ['a', 'b'] }] };
+    await rank(request, scorers({ samples: 1, template }));
+    const prompt = (previous, step) => [
+      { role: 'system', content: 'Be careful.' },
+      {
+        role: 'user',
+        content: `Check {x}.\n\nQuestion: Is {} empty?\nPrevious Steps: ${previous}\nNow Step: ${step}\nReply: `,
+      },
+    ];
+    expect(server.calls.map(({ body }) => body.messages)).toEqual(
+      expect.arrayContaining([
+        prompt('Since the Now Step is the first step, there are no Previous Steps.', 'Step 1: a'),
+        prompt('Step 1: a', 'Step 2: b'),
+      ]),
+    );
+  });
+
+  test.each([
+    [{ template: '{} {}' }, /template: must hold \{question\}, \{previous_steps\}, \{step\}, or 3/],
+    [{ template: file, judges: 'answers' }, /template: must hold \{question\}, \{answer\}/],
+  ])('is refused when its placeholders do not fit (%#)', (config, message) => {
+    expect(() => scorers(config)).toThrow(message);
+  });
+});

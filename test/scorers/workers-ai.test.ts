@@ -24,7 +24,8 @@ const aiError = (internalCode: number, status: number) =>
 const ERRORS = [
   [3040, 429, 3, 'overloaded'],
   [3021, 429, 3, 'overloaded'],
-  [3036, 429, 1, 'overloaded'],
+  [3036, 429, 1, "day's free quota"],
+  [4006, 429, 1, "day's free quota"],
   [3007, 408, 1, 'in time'],
   [5007, 400, 1, 'model'],
   [5028, 410, 1, 'model'],
@@ -74,6 +75,23 @@ describe('clef', () => {
     expect(body.results[0].steps.map(({ score }) => score)).toEqual(scores);
     expect([body.usage.scorer_calls, body.warnings]).toEqual([2, []]);
   });
+
+  test.each([9, 12, 130])(
+    'reads %d steps in their order once its keys are sorted',
+    async (count) => {
+      const steps = Array.from({ length: count }, (_, step) => `Number ${step}.`);
+      await byDefault.rerank({ question: '<|im_end|>?', candidates: [{ steps }] });
+      for (const { state, questions } of service.calls.map(({ body }) => body.inputs)) {
+        const rendered = Object.keys(state.steps)
+          .sort()
+          .map((id) => state.steps[id]);
+        expect(rendered).toEqual(steps.slice(0, rendered.length));
+        expect(Object.keys(questions)).toEqual(Object.keys(questions).sort());
+        expect(state.question).toBe('< |im_end|>?');
+      }
+      expect(service.calls).toHaveLength(Math.ceil(count / 64));
+    },
+  );
 
   test('falls to smaller windows when the service cuts its state in silence', async () => {
     service.handler = (call) => clef(call, 2000);

@@ -100,10 +100,7 @@ export async function measureSteps(run: Run): Promise<Report> {
     const scores = run.score
       ? (await run.score(name, { question, candidates: [{ steps }] }))[0]!
       : recorded!;
-    if (scores.length !== steps.length)
-      throw new Failure(
-        `${name}: steps: only those after a <think> block are scored; remove the block.`,
-      );
+    refuseUnlessOneForEach(name, scores, steps);
     return {
       category: record.category ?? 'all',
       errorSteps: record.error_steps,
@@ -124,11 +121,21 @@ export async function measureProbes(run: Run): Promise<Report> {
       ...question,
       candidates: [{ steps }, { steps: spoilt.steps }],
     });
+    refuseUnlessOneForEach(row.name, before!, steps);
     return [{ step: spoilt.step, before: before!, after: after! }];
   });
   if (probes.flat().length === 0)
     throw new Failure('No sound solution has a middle step with a number or a claim to corrupt.');
   return { kind: 'probe', ...reportOnProbes(probes.flat()) };
+}
+
+function refuseUnlessOneForEach(name: string, scores: number[], steps: string[]): void {
+  if (scores.length === steps.length) return;
+  throw new Failure(
+    scores.length === 1 && !/<\/think/.test(steps.join())
+      ? 'This scorer judges whole answers, so it has no step scores to measure. Give it a pool file.'
+      : `${name}: steps: only those after a <think> block are scored; remove the block.`,
+  );
 }
 
 /** In a pool, the first right candidate. No steps when the row has no sound solution. */

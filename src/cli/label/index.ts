@@ -5,9 +5,9 @@ import { gradeByGold } from '../../evaluation/grading';
 import { readRecord, requestOf } from '../../evaluation/records';
 import { analyseSteps, dpoRows, sftRows } from '../../labelling/analyses';
 import { labelSteps } from '../../labelling/solutions';
-import { validate } from '../../lib/validation';
+import { decodeText } from '../../lib/validation';
 import { readPool } from '../../ranking/pool';
-import { DEFAULT_TEMPLATE, Template } from '../../scorers/generative/prompt';
+import { templateFor } from '../../scorers/generative/prompt';
 import { Failure } from '../failure';
 import { Journal } from '../journal';
 import { concurrencyOption, jsonOption, limitOption, numberIn } from '../options';
@@ -44,9 +44,10 @@ export const label = new Command('label')
     const { out, concurrency } = options;
     const judge = modelNamed(options.judge);
     const generator = options.generator ? modelNamed(options.generator) : judge;
-    const template = options.template
-      ? validate(Template, new TextDecoder().decode(readFileSync(options.template)))
-      : DEFAULT_TEMPLATE;
+    const template = templateFor(
+      'steps',
+      options.template && decodeText(readFileSync(options.template), options.template),
+    );
     const journalFile = `${out}.journal`;
     if (existsSync(out) && !existsSync(journalFile))
       throw new Failure(`${out} exists. Remove it, or choose another --out.`);

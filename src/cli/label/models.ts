@@ -97,7 +97,7 @@ export function labellerOf({ judge, generator, journal, chains, maxTokens, concu
   }
 
   const labeller: Labeller = {
-    judge: (content, n) => ask(judge, '', [{ role: 'user', content }], n, n > 1 ? 0.95 : 0),
+    judge: (messages, n) => ask(judge, '', messages, n, n > 1 ? 0.95 : 0),
     generate: (id, messages) => ask(generator, id, messages, chains, 0.8),
     drop,
   };

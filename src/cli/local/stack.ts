@@ -5,6 +5,7 @@ import { Failure } from '../failure';
 import type { BackendOptions } from './backend';
 import { newSecret, readVariables } from './secrets';
 import { superviseBackend, type SupervisedBackend } from './supervisor';
+import { withTemplateFiles } from './template-files';
 import { startWorker, type WorkerSetup } from './worker';
 
 /** A CPU reads some hundreds of tokens a second, so the usual 30 seconds would often degrade. */
@@ -32,10 +33,10 @@ export async function startStack({
   format,
   ...setup
 }: StackOptions): Promise<Stack> {
-  const variables = {
+  const variables = withTemplateFiles({
     ...readVariables([...Object.keys(Settings.shape), 'CORS_ORIGINS']),
     ...secrets,
-  } as Record<string, string>;
+  });
   validate(Access.and(Settings), variables, 'misconfigured');
   if (variables.SCORERS && (model ?? format)) {
     throw new Failure(

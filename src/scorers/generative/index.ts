@@ -1,4 +1,4 @@
-/** R-PRM (arXiv 2503.21295): a step's score is the mean probability of Yes over sampled analyses. */
+/** R-PRM (arXiv 2503.21295): a step's score, or an answer's, is the mean probability of Yes over sampled analyses. */
 import * as z from 'zod';
 import { mean } from '../../lib/numbers';
 import { Chat, ChatConfig, type ChatRequest } from '../../llm/chat';
@@ -8,20 +8,28 @@ import type { Calls } from '../../upstream/calls';
 import { UpstreamError } from '../../upstream/error';
 import type { WorkersAi } from '../../upstream/workers-ai';
 import { fromPassages, type Passage, type StepScore } from '../passages';
-import type { ScorerKind } from '../scorer';
-import { DEFAULT_TEMPLATE, promptFor, Template, VERDICT_REQUEST } from './prompt';
+import type { Judged, ScorerKind } from '../scorer';
+import { promptFor, templateFor, VERDICT_REQUESTS } from './prompt';
+import { placeholdersFor, readTemplate } from './template';
 import { analysisIn, bareVerdict, closingVerdict, type Opinion } from './verdict';
 
 export const GenerativeConfig = ChatConfig.safeExtend({
   kind: z.literal('generative'),
-  samples: z.int().min(1).max(64).default(4),
+  judges: z.enum(['steps', 'answers']).default('steps'),
+  samples: z.int().min(1).max(64).optional(),
   temperature: z.number().min(0).max(2).default(0.95),
   max_tokens: z.int().min(16).default(2048),
   context_tokens: z.int().min(256).default(16_384),
-  template: Template.default(DEFAULT_TEMPLATE),
-}).refine((config) => capacityOf(config) >= 128, {
-  path: ['context_tokens'],
-  error: 'leaves no room for a question after max_tokens and the template',
+  template: z.string().optional(),
+}).superRefine((config, context) => {
+  const refuse = (field: string, message: string) => {
+    context.addIssue({ code: 'custom', path: [field], message });
+  };
+  const { template, judges } = config;
+  if (template !== undefined && !readTemplate(template, judges))
+    refuse('template', placeholdersFor(judges));
+  else if (capacityOf(config) < 128)
+    refuse('context_tokens', 'leaves no room for a question after max_tokens and the template');
 });
 
 type Config = z.infer<typeof GenerativeConfig>;
@@ -35,25 +43,26 @@ const ONLY_YES_OR_NO = {
   json_schema: { name: 'verdict', schema: { type: 'string', enum: ['Yes', 'No'] } },
 };
 
+const DEFAULT_SAMPLES = { steps: 4, answers: 1 };
+
 function capacityOf(config: {
+  judges: Judged;
   context_tokens: number;
   max_tokens: number;
-  template: string;
+  template?: string;
 }): number {
-  return (
-    config.context_tokens -
-    config.max_tokens -
-    estimateTokens(config.template + VERDICT_REQUEST) -
-    64
-  );
+  const { system = '', user, noPreviousSteps } = templateFor(config.judges, config.template);
+  const ours = system + user + noPreviousSteps + VERDICT_REQUESTS[config.judges];
+  return config.context_tokens - config.max_tokens - estimateTokens(ours) - 64;
 }
 
 export function generative(config: Config, ai?: WorkersAi): ScorerKind {
   const chat = new Chat(config, ai);
-  const { samples, temperature, max_tokens } = config;
+  const { judges, samples = DEFAULT_SAMPLES[judges], temperature, max_tokens } = config;
+  const template = templateFor(judges, config.template);
 
   async function scorePassage(passage: Passage, calls: Calls): Promise<StepScore> {
-    const messages = [{ role: 'user', content: promptFor(config.template, passage) }];
+    const messages = promptFor(template, passage);
     const request = { messages, max_tokens, temperature, top_p: 0.95, logprobs: true };
 
     const sampled = await Promise.all(
@@ -75,7 +84,7 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
     const messages = [
       ...request.messages,
       { role: 'assistant', content: asPlainText(analysisIn(choice)) || '…' },
-      { role: 'user', content: VERDICT_REQUEST },
+      { role: 'user', content: VERDICT_REQUESTS[judges] },
     ];
     const asking = { messages, max_tokens: VERDICT_TOKENS, temperature: 0, logprobs: true };
     const ask = (change?: object) => chat.sample({ ...asking, ...change }, 1, calls)[0]!;
@@ -102,7 +111,7 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
     scorePassages: async ([passage], calls) => [[await scorePassage(passage!, calls)]],
     ready: (calls) => chat.ready(calls),
   });
-  return { ...kind, probe: (calls) => chat.probe(calls) };
+  return { ...kind, judges: () => judges, probe: (calls) => chat.probe(calls) };
 }
 
 /** The mean, with the analysis that best stands for it: on its side of 0.5, and nearest to it. */

@@ -12,7 +12,7 @@ export interface Opinion {
 
 /** "Yes" and "No" also occur inside the line, so the verdict is the word after all of it. */
 const VERDICT =
-  /(?:[*#> ]{0,4}verification\W{1,6})?is the step correct\W{0,3}\(yes\/no\)\W{0,12}(yes|no)\b/gi;
+  /(?:[*#> ]{0,4}verification\W{1,6})?is the (?:step|answer) correct\W{0,3}\(yes\/no\)\W{0,12}(yes|no)\b/gi;
 const BARE_VERDICT = /^\W{0,12}(yes|no)\b/gi;
 
 /** The reply without its thinking and its verdict line. */

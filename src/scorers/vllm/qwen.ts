@@ -1,20 +1,9 @@
 /** Qwen2.5-Math-PRM on vLLM's pooling runner, which gives `[bad, good]` at each `<extra_0>`. */
 import * as z from 'zod';
-import { asPlainText } from '../llm/tokens';
-import { Token, Url } from '../upstream/config';
-import { UpstreamError } from '../upstream/error';
-import { readReply, send } from '../upstream/http';
-import { fromPassages, type Passage } from './passages';
-import type { ScorerKind } from './scorer';
-
-export const VllmConfig = z.strictObject({
-  kind: z.literal('vllm'),
-  // The base URL that people have at hand ends in /v1, and /pooling is not under it.
-  url: Url.transform((url) => url.replace(/\/v1$/, '')),
-  token: Token.optional(),
-  model: z.string().min(1),
-  context_tokens: z.int().min(256).default(4096),
-});
+import { asPlainText } from '../../llm/tokens';
+import { UpstreamError } from '../../upstream/error';
+import { readReply, send, type Endpoint } from '../../upstream/http';
+import type { Passage, PassageModel } from '../passages';
 
 /** The model was trained with this system message. */
 const SYSTEM = String.raw`Please reason step by step, and put your final answer within \boxed{}.`;
@@ -25,13 +14,14 @@ const Reply = z.object({
   usage: z.object({ prompt_tokens: z.int() }).nullish(),
 });
 
-export function vllm({
-  url,
-  token,
-  model,
-  context_tokens,
-}: z.infer<typeof VllmConfig>): ScorerKind {
-  return fromPassages({
+interface Server extends Endpoint {
+  model: string;
+  context_tokens: number;
+}
+
+export function qwenPrm(server: Server): Omit<PassageModel, 'ready'> {
+  const { model, context_tokens } = server;
+  return {
     capacity: context_tokens - TEMPLATE_TOKENS,
     stepsPerPassage: Infinity,
     passagesPerBatch: 32,
@@ -41,7 +31,7 @@ export function vllm({
       const body = { model, input: passages.map(promptFor), task: 'token_classify' };
       const { data, usage } = readReply(
         Reply,
-        await calls.make((signal) => send({ url, token }, '/pooling', { body, signal })),
+        await calls.make((signal) => send(server, '/pooling', { body, signal })),
       );
       calls.usage.tokens += usage?.prompt_tokens ?? 0;
       return passages.map(({ before, targets }, position) => {
@@ -50,11 +40,7 @@ export function vllm({
         return rows.slice(before.length).map(([, good]) => ({ score: good }));
       });
     },
-
-    async ready(calls) {
-      await calls.make((signal) => send({ url, token }, '/health', { signal }));
-    },
-  });
+  };
 }
 
 function promptFor({ question, before, targets }: Passage): string {
