@@ -1,5 +1,6 @@
 """Assembles the application: loads the chosen model, and builds the engine and the scorer on it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -41,7 +42,10 @@ def load(settings: Settings, device: Device | None = None) -> ServedModel:
         raise StartError("--format describes a model: pass --model too.")
     model = settings.model or default_model(device)
     try:
-        return _load(model, settings, device)
+        # Each thread that computes keeps its own OpenMP workers until it ends. With more of those
+        # than cores, they sleep between operations, which slows the engine's thread by a quarter.
+        with ThreadPoolExecutor(1) as loader:
+            return loader.submit(_load, model, settings, device).result()
     except StartError as error:
         if settings.model is None and model == "versaprm":
             raise StartError(f"{error}\nTo try stepvote without it: --model starter") from None
