@@ -147,6 +147,7 @@ test('a secret that the Worker has is replaced only when it is named, and the re
   const [production, shell] = [secretsOf('production'), secretsOf('shell')];
   const first = await deploy({ ...signedIn, ...production });
   expect([account.secrets, first.stderr]).toEqual([production, '']);
+  expect(first.stdout).toMatch(/npx stepvote check --url \S+ --key KEY\n$/);
   expect(first.stdout).toContain(`from the environment: ${Object.keys(production).join(', ')}.`);
 
   const { stderr } = await deploy({ ...signedIn, ...shell }, '--replace', 'SCORERS');
