@@ -32,7 +32,7 @@ export type Comparison = z.infer<typeof Comparison>;
 export function compare(
   trials: readonly Trial[],
   pools: readonly GradedPool[],
-  inUse: Trial,
+  inUse: Trial | undefined,
   seed: number,
 ): Comparison[] {
   const majority = trials.find(({ aggregator }) => aggregator === 'majority')!;

@@ -58,7 +58,12 @@ export function reportOnPools(
     first: shareTrue(pools.map(firstRight)),
     pass_at_1: mean(pools.map(oneSampleOf)),
     any_right: shareTrue(pools.map(anyRight)),
-    strategies: compare(trials, pools, current, sampling.seed),
+    strategies: compare(
+      trials,
+      pools,
+      inUse.aggregator === 'first' ? undefined : current,
+      sampling.seed,
+    ),
     domains: accuracyByDomain(questions, trials),
     by_n: accuracyByN(trials, subsets),
     models: accuracyByModel(pools),

@@ -32,7 +32,8 @@ export interface Fitted {
 }
 
 export interface Trial {
-  aggregator: Aggregator;
+  /** `first` needs no trial: it is one sample, which every trial is compared with. */
+  aggregator: Exclude<Aggregator, 'first'>;
   /** Null where it makes no difference: for majority, or when candidates have one score each. */
   reducer: Reducer | null;
   /** For the logit vote, `b` as fitted on every pool. */

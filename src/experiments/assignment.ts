@@ -1,10 +1,13 @@
 /** Puts a request into its experiment's arm, or says why not. */
+import { sha256 } from '../lib/digest';
 import type { Notice } from '../lib/fields';
 import { sum } from '../lib/numbers';
 import { winnerUnder, type Decision } from '../ranking/decide';
 import { planInArm } from '../ranking/plan';
 import type { RerankRequest } from '../ranking/request';
-import { variedFields, type Arm, type ArmStrategy, type Experiment } from './definition';
+import { CHAT_FIELDS, overlay, variedFields, type Arm, type ArmStrategy } from './arms';
+import type { Experiment } from './definition';
+import { baseOfArms, strategyInForce } from './winners';
 
 /** The experiments as an isolate last saw them. */
 export interface KnownExperiments {
@@ -24,7 +27,8 @@ export interface Assignment {
   warning?: Notice;
 }
 
-export interface Enrolment extends ArmStrategy, Pick<RerankRequest, 'domain' | 'user'> {
+export interface Enrolment
+  extends Omit<ArmStrategy, 'generator'>, Pick<RerankRequest, 'domain' | 'user'> {
   /** Whether stepvote writes the candidates. */
   generates?: boolean;
   /** Whether they brought their own scores, which leaves an arm no say in how they are scored. */
@@ -38,7 +42,7 @@ export async function assign(
   unit: string,
   canRun: (inherited: ArmStrategy) => boolean,
 ): Promise<Assignment> {
-  const inherited = winnersFor(experiments, asked.domain);
+  const inherited = strategyInForce(experiments, asked.domain);
   if (!current) {
     const message = 'Experiments could not be read, so this request took part in none.';
     return {
@@ -48,13 +52,20 @@ export async function assign(
     };
   }
 
-  const running = covering(experiments, asked.domain).find(({ status }) => status === 'running');
+  const running = experiments.find(
+    ({ status, domain }) => status === 'running' && (domain === null || domain === asked.domain),
+  );
   if (!running) return { inherited };
   const { name, arms } = running;
   const varied = variedFields(arms);
-  if (varied.includes('search') && !asked.generates) return { inherited };
+  if (!asked.generates && varied.some((field) => CHAT_FIELDS.includes(field))) return { inherited };
+  const point = await pointsOf(running, unit);
+  if (point.traffic >= running.traffic) return { inherited };
   const overridden = varied.find(
-    (field) => asked[field] != null || (asked.supplied && ['scorer', 'scoring'].includes(field)),
+    // Every chat request names a generator, so that is no choice of its own.
+    (field) =>
+      (field !== 'generator' && asked[field] != null) ||
+      (asked.supplied && ['scorer', 'scoring'].includes(field)),
   );
   const leftOut = (why: string): Assignment => ({
     inherited,
@@ -68,53 +79,35 @@ export async function assign(
   if (overridden) return leftOut(`This request sets its own ${overridden}`);
 
   // Asked of every arm, since leaving only one arm's requests out would bias the comparison.
-  const rivals = arms.map((rival) => overlay(inherited, rival));
+  const base = baseOfArms(experiments, running, asked.domain);
+  const rivals = arms.map((rival) => overlay(base, rival));
   const unable = arms.find((_, index) => !canRun(rivals[index]!));
-  if (unable)
-    return leftOut(`Arm ${unable.name} has no b or no fit for the scores of this request`);
+  if (unable) return leftOut(`Arm ${unable.name} cannot serve this request as it says`);
 
-  const arm = armAt(arms, await pointOf(running, unit));
-  const shareScores = varied.every(
-    (field) => field === 'reducer' || field === 'aggregator' || field === 'b',
-  );
+  const arm = armAt(arms, point.arm);
+  // Under `first` there are no scores, so only the other arms' requests could be known to diverge.
+  const shareScores =
+    varied.every((field) => field === 'reducer' || field === 'aggregator' || field === 'b') &&
+    rivals.every(({ aggregator }) => aggregator !== 'first');
   return {
-    inherited: overlay(inherited, arm),
+    inherited: overlay(base, arm),
     experiment: name,
     arm: arm.name,
     rivals: shareScores ? rivals : undefined,
   };
 }
 
-/** The strategy that ended experiments have made a domain's default. */
-export function winnersFor(
-  experiments: readonly Experiment[],
-  domain?: string | null,
-): ArmStrategy {
-  return covering(experiments, domain)
-    .toSorted((a, b) => (a.ended_at ?? 0) - (b.ended_at ?? 0))
-    .flatMap(({ arms, winner }) => arms.filter(({ name }) => name === winner))
-    .reduce(overlay, {});
-}
-
-function covering(experiments: readonly Experiment[], domain?: string | null): Experiment[] {
-  return experiments.filter(
-    (experiment) => experiment.domain === null || experiment.domain === domain,
-  );
-}
-
-/** A `b` was fitted for one scorer, so it does not outlive a change of scorer. */
-function overlay(under: ArmStrategy, { strategy }: Arm): ArmStrategy {
-  const changesScorer = strategy.scorer && strategy.scorer !== under.scorer;
-  return { ...under, ...(changesScorer && { b: undefined }), ...strategy };
-}
-
-/** A point in [0, 1) that is fixed for a unit, and independent between experiments. */
-async function pointOf({ name, created_at }: Experiment, unit: string): Promise<number> {
-  const digest = await crypto.subtle.digest(
-    'SHA-256',
-    new TextEncoder().encode(`${name}\n${created_at}\n${unit}`),
-  );
-  return new DataView(digest).getUint32(0) / 2 ** 32;
+/**
+ * Two points in [0, 1) that are fixed for a unit, and independent of each other and between
+ * experiments. So raising the traffic adds units to every arm alike, and moves none.
+ */
+async function pointsOf(
+  { name, created_at }: Experiment,
+  unit: string,
+): Promise<Record<'arm' | 'traffic', number>> {
+  const digest = await sha256(`${name}\n${created_at}\n${unit}`);
+  const pointAt = (start: number) => parseInt(digest.slice(start, start + 8), 16) / 2 ** 32;
+  return { arm: pointAt(0), traffic: pointAt(8) };
 }
 
 function armAt(arms: Arm[], point: number): Arm {

@@ -3,32 +3,12 @@ import * as z from 'zod';
 import { StepvoteError } from '../lib/errors';
 import { Label } from '../lib/fields';
 import { listOf } from '../lib/validation';
-import { StrategyFields } from '../ranking/request';
-import { SEARCH_NAMES } from '../search';
+import { Arm, ArmStrategy } from './arms';
+import { strategyInForce } from './winners';
 
 export const Name = z
   .string()
   .regex(/^\w[\w.-]{0,63}$/, 'expected up to 64 letters, digits, dots, dashes and underscores');
-
-/** With its nulls dropped, so that arms can be compared and laid over one another. */
-const ArmStrategy = StrategyFields.extend({ search: z.enum(SEARCH_NAMES).nullish() }).overwrite(
-  (fields) => Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)),
-);
-
-export type ArmStrategy = z.infer<typeof ArmStrategy>;
-
-const Arm = z.strictObject({
-  name: Label,
-  weight: z
-    .number()
-    .min(1e-6)
-    .max(1e6)
-    .default(1)
-    .describe('Its share of the units, relative to the other arms.'),
-  strategy: ArmStrategy.default({}),
-});
-
-export type Arm = z.infer<typeof Arm>;
 
 const Status = z.enum(['running', 'paused', 'ended']);
 const Metric = z.enum(['outcome', 'reward', 'accuracy']);
@@ -43,6 +23,17 @@ export const ExperimentChange = z
     metric: Metric.nullish().describe(
       'What names the winner. Default: `outcome`, a request’s reward, else whether it was right.',
     ),
+    traffic: z
+      .number()
+      .gt(0)
+      .max(1)
+      .nullish()
+      .describe('The share of units that take part. Once started, it can only rise. Default: 1.'),
+    revision: z
+      .int()
+      .min(0)
+      .nullish()
+      .describe('The revision that you last read, or 0 for a new experiment. Any other gives 409.'),
     winner: Label.nullish().describe(
       "With `ended`: the arm whose strategy becomes the domain's default.",
     ),
@@ -58,7 +49,12 @@ export const Experiment = z
     domain: z.string().nullable(),
     arms: z.array(Arm),
     metric: Metric,
+    traffic: z.number(),
+    base: ArmStrategy.nullable().describe(
+      'What past winners had made the default when it started. Its arms lie over that.',
+    ),
     winner: z.string().nullable(),
+    revision: z.int().describe('Rises with each change.'),
     created_at: z.int(),
     started_at: z.int().nullable(),
     ended_at: z.int().nullable(),
@@ -75,15 +71,21 @@ export function revise(
   now: number,
 ): Experiment {
   const old = all.find((experiment) => experiment.name === name);
+  refuseIfStale(change, old);
   const arms = change.arms ?? old?.arms;
   if (!arms) throw new StepvoteError('invalid_request', 'a new experiment needs its arms', 'arms');
   const { status } = change;
+  const domain = change.domain ?? old?.domain ?? null;
+  const isFixed = old && (old.started_at ?? old.ended_at) !== null;
   const next: Experiment = {
     name,
     status,
-    domain: change.domain ?? old?.domain ?? null,
+    domain,
     arms,
     metric: change.metric ?? old?.metric ?? 'outcome',
+    traffic: change.traffic ?? old?.traffic ?? 1,
+    base: isFixed ? old.base : status === 'paused' ? null : strategyInForce(all, domain),
+    revision: 1 + Math.max(0, ...all.map(({ revision }) => revision)),
     winner: change.winner === undefined ? (old?.winner ?? null) : change.winner,
     created_at: old?.created_at ?? now,
     started_at: old?.started_at ?? (status === 'running' ? now : null),
@@ -117,6 +119,13 @@ export function revise(
   );
   if (changed)
     throw new StepvoteError('conflict', 'cannot change once the experiment has started', changed);
+  if (old?.started_at && next.traffic < old.traffic) {
+    throw new StepvoteError(
+      'conflict',
+      'cannot fall once the experiment has started, since units would leave their arms; pause it instead',
+      'traffic',
+    );
+  }
 
   const rival = all.find(
     (other) => other !== old && other.status === 'running' && overlap(other, next),
@@ -131,18 +140,18 @@ export function revise(
   return next;
 }
 
+function refuseIfStale({ revision }: ExperimentChange, old?: Experiment): void {
+  if (revision == null || revision === (old?.revision ?? 0)) return;
+  const why = !old
+    ? 'there is no such experiment'
+    : revision === 0
+      ? 'an experiment of this name already exists'
+      : 'the experiment has changed since you read it';
+  throw new StepvoteError('conflict', why, 'revision');
+}
+
 const FROZEN = ['arms', 'domain', 'metric'] as const;
 
 function overlap(a: Experiment, b: Experiment): boolean {
   return a.domain === null || b.domain === null || a.domain === b.domain;
-}
-
-/** The strategy fields in which the arms differ. */
-export function variedFields(arms: readonly Arm[]): (keyof ArmStrategy)[] {
-  const fields = new Set(
-    arms.flatMap(({ strategy }) => Object.keys(strategy) as (keyof ArmStrategy)[]),
-  );
-  return [...fields].filter((field) =>
-    arms.some(({ strategy }) => strategy[field] !== arms[0]!.strategy[field]),
-  );
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Answer, Score } from '../lib/fields';
+import { listOf } from '../lib/validation';
 
 export const FeedbackRequest = z
   .strictObject({
@@ -11,10 +12,17 @@ export const FeedbackRequest = z
       .nullish()
       .describe("The right answer. Given options, a letter or an option's text."),
     reward: Score.nullish().describe('How good the served candidate was.'),
+    withdraw: listOf(z.enum(['gold', 'reward']), 2, 0)
+      .nullish()
+      .describe('Takes earlier feedback back, as if it had never been given.'),
   })
-  .refine(({ gold, reward }) => (gold ?? reward) != null, {
+  .refine(({ gold, reward, withdraw }) => (gold ?? reward ?? withdraw?.[0]) != null, {
     path: ['gold'],
-    error: 'give gold, reward or both',
+    error: 'give gold, reward or both, or withdraw one',
+  })
+  .refine((feedback) => !feedback.withdraw?.some((field) => feedback[field] != null), {
+    path: ['withdraw'],
+    error: 'names a field that is also given',
   })
   .meta({ id: 'FeedbackRequest' });
 

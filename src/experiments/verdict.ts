@@ -24,9 +24,10 @@ export interface Verdict {
 }
 
 export function compareArms(
-  { arms, metric }: Pick<Experiment, 'arms' | 'metric'>,
+  experiment: Pick<Experiment, 'arms' | 'metric'> & Partial<Pick<Experiment, 'status' | 'winner'>>,
   evidence: readonly ArmEvidence[],
 ): Verdict {
+  const { arms, metric } = experiment;
   // Shared among the comparisons, any of which can name a winner.
   const alpha = ALPHA / (2 * (arms.length - 1));
   const control = evidence[0]!;
@@ -42,7 +43,7 @@ export function compareArms(
     differences,
     mismatch,
     winner,
-    summary,
+    summary: withAdminsChoice(summary, experiment.winner, winner),
   });
   if (mismatch) {
     return verdict(
@@ -52,34 +53,62 @@ export function compareArms(
   }
 
   const first = arms[0]!.name;
-  const others = arms.slice(1).map(({ name }, index) => {
-    const { all, diverged } = differences[index + 1]!;
-    const decisive = [all, diverged].find(
-      (found) => found && (found.interval[0] > 0 || found.interval[1] < 0),
-    );
-    const bounds = [
-      all
-        ? `${name}'s ${metric} is ${spanOf(all)} points from ${first}'s`
-        : `${name} and ${first} do not both have feedback for ${metric} yet`,
-      ...(diverged ? [`${spanOf(diverged)} where the arms choose differently`] : []),
-    ];
-    return {
-      name,
-      sign: Math.sign(decisive?.estimate ?? 0),
-      estimate: all?.estimate ?? 0,
-      words: `${bounds.join(', and ')}.`,
-    };
-  });
+  const others = arms
+    .slice(1)
+    .map(({ name }, index) => findingOf(name, first, metric, differences[index + 1]!))
+    .sort((a, b) => b.sign - a.sign || b.estimate - a.estimate);
   const ruledOut = differences.some(({ all }) => all)
     ? ' Differences outside these ranges are ruled out.'
     : '';
   const detail = others.map(({ words }) => words).join(' ') + ruledOut;
 
-  const [best] = others.filter(({ sign }) => sign > 0).sort((a, b) => b.estimate - a.estimate);
-  if (best) return verdict(best.name, `${best.name} beats ${first}. ${detail}`);
-  if (others.every(({ sign }) => sign < 0))
-    return verdict(first, `${first} beats every other arm. ${detail}`);
-  return verdict(null, `No winner yet. ${detail}`);
+  const best = others[0]!;
+  if (best.sign > 0) return verdict(best.name, `${best.name} beats ${first}. ${detail}`);
+  if (best.sign < 0) {
+    const beaten = others.length > 1 ? 'every other arm' : best.name;
+    return verdict(first, `${first} beats ${beaten}. ${detail}`);
+  }
+  const undecided =
+    experiment.status === 'ended' ? 'The evidence names no winner.' : 'No winner yet.';
+  return verdict(null, `${undecided} ${detail}`);
+}
+
+/** One arm against the first. Its words lead with the comparison that decides, if one does. */
+function findingOf(
+  name: string,
+  first: string,
+  metric: string,
+  { all, diverged }: Verdict['differences'][number],
+): { name: string; sign: number; estimate: number; words: string } {
+  const signOf = (found: Difference | null) =>
+    found ? Number(found.interval[0] > 0) - Number(found.interval[1] < 0) : 0;
+  // Two comparisons that point opposite ways decide nothing.
+  const sign = Math.sign(signOf(all) + signOf(diverged));
+  const finding = (words: string) => ({ name, sign, estimate: all?.estimate ?? 0, words });
+  if (!all) return finding(`${name} and ${first} do not both have feedback for ${metric} yet.`);
+
+  const gap = (found: Difference) =>
+    `${name}'s ${metric} is ${spanOf(found)} points from ${first}'s`;
+  if (diverged && sign !== 0 && signOf(all) === 0) {
+    return finding(
+      `Where the arms choose differently, ${gap(diverged)}. ` +
+        `Elsewhere they serve the same, which only adds noise: over all requests the range is ${spanOf(all)}.`,
+    );
+  }
+  return finding(
+    `${gap(all)}${diverged ? `, and ${spanOf(diverged)} where the arms choose differently` : ''}.`,
+  );
+}
+
+/** A choice that the evidence does not back comes first, since it is what is being served. */
+function withAdminsChoice(
+  summary: string,
+  chosen: string | null | undefined,
+  named: string | null,
+): string {
+  if (!chosen) return summary;
+  if (chosen === named) return `${summary} An admin chose ${chosen} as the winner.`;
+  return `An admin chose ${chosen} as the winner, ${named ? 'although the evidence favours another arm' : 'which the evidence does not settle'}. ${summary}`;
 }
 
 function spanOf({ interval }: Difference): string {

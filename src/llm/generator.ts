@@ -5,6 +5,7 @@ import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import type { WorkersAi } from '../upstream/workers-ai';
 import { Chat, ChatConfig, type ChatRequest } from './chat';
+import type { Extras } from './wire';
 
 export const GeneratorConfig = ChatConfig.safeExtend({
   /** False for a server that is known not to continue a message. Workers AI does not. */
@@ -13,8 +14,10 @@ export const GeneratorConfig = ChatConfig.safeExtend({
 
 export interface Writing {
   text: string;
-  /** False when it ran into its limit on tokens. */
+  /** False when it ran into its limit on tokens, or a filter. */
   ended: boolean;
+  filtered?: boolean;
+  extras?: Extras;
 }
 
 export interface Generator {
@@ -22,6 +25,8 @@ export interface Generator {
   breaker: Breaker;
   /** `n` samples of what follows `begun`. With nothing begun, they are whole answers. */
   write(request: ChatRequest, begun: string, n: number, calls: Calls): Promise<Writing>[];
+  /** Those of a request's parameters that its server refuses, and so is not sent. */
+  refusedIn(request: ChatRequest): string[];
   /** Whether `write` may be given a beginning. The first time, finding out takes one short call. */
   continues(calls: Calls): Promise<boolean>;
 }
@@ -56,8 +61,8 @@ export function createGenerator(
     return chat
       .sample(begun ? { ...request, ...continuing } : request, n, calls)
       .map(async (sample) => {
-        const { text, cutOff } = await sample;
-        return { text: withoutEcho(text, begun), ended: !cutOff };
+        const { text, cutOff, filtered, extras } = await sample;
+        return { text: withoutEcho(text, begun), ended: !cutOff, filtered, extras };
       });
   }
 
@@ -65,11 +70,10 @@ export function createGenerator(
     name,
     breaker: new Breaker((calls) => chat.probe(calls)),
     write,
+    refusedIn: (request) => chat.refusedIn(request),
     async continues(calls) {
       try {
-        continues ??= !/^\W*Seven/.test(
-          (await write(PROBE.request, PROBE.begun, 1, calls)[0]!).text,
-        );
+        continues ??= goesOn((await write(PROBE.request, PROBE.begun, 1, calls)[0]!).text);
       } catch (error) {
         if (!(error instanceof UpstreamError && error.reason === 'rejected')) throw error;
         continues = false;
@@ -77,6 +81,11 @@ export function createGenerator(
       return continues;
     },
   };
+}
+
+/** A continued sentence goes on in lower case. A new message opens with a capital, a sign or a greeting. */
+function goesOn(text: string): boolean {
+  return /^\s*(?!seven|sure|ok|yes|here|of course|certainly|you)[a-z]/.test(text);
 }
 
 /** llama.cpp's reply repeats the message that it continues, with or without its outer spaces. */

@@ -16,10 +16,15 @@ export type Formula = keyof typeof FORMULAS;
 
 export const FORMULA_NAMES = Object.keys(FORMULAS) as Formula[];
 
-/** `fitted` is no formula: it weighs a group by the chance that a fit gives it. */
-export type Aggregator = Formula | 'fitted';
+/**
+ * Two are no formula. `fitted` weighs a group by the chance that a fit gives it. `first` serves the
+ * first complete candidate unscored, as a product without reranking would.
+ */
+export type Aggregator = Formula | 'fitted' | 'first';
 
-export const AGGREGATOR_NAMES: Aggregator[] = [...FORMULA_NAMES, 'fitted'];
+export const AGGREGATOR_NAMES: Aggregator[] = [...FORMULA_NAMES, 'fitted', 'first'];
+
+export const isFormula = (aggregator: Aggregator): aggregator is Formula => aggregator in FORMULAS;
 
 export type Weigh = (scores: readonly number[]) => number;
 

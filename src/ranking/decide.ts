@@ -5,7 +5,7 @@ import { chancesIn, weighByChance, type Chances, type FitInUse } from './fit';
 import { strategyFor, type Plan, type Strategy } from './plan';
 import { reduce, type Reducer } from './reducers';
 import type { ScoredPool } from './score';
-import { vote, type Ballot, type Vote, type WeighGroup } from './vote';
+import { firstComplete, vote, type Ballot, type Vote } from './vote';
 
 /** All that happened to one request. The reply and the log's row are both views of it. */
 export interface Decision extends ScoredPool, Vote {
@@ -29,16 +29,18 @@ export function decide(scored: ScoredPool, plan: Plan, usage: Usage): Decision {
   }));
   const chances = strategy?.fit && chancesUnder(strategy.fit, scored, ballots);
   // Without scores, a count of the answers is all that there is.
-  const result = vote(ballots, weigherFor(strategy ?? { aggregator: 'majority' }, chances));
+  const result = voteBy(strategy ?? { aggregator: 'majority' }, ballots, chances);
   const confidence = scored.degraded ? null : (chances?.[result.order[0]!] ?? null);
   return { ...scored, ...result, plan, ballots, confidence, usage };
 }
 
-function weigherFor(
+function voteBy(
   { aggregator, b }: Pick<Strategy, 'aggregator' | 'b'>,
+  ballots: Ballot[],
   chances?: Chances,
-): WeighGroup {
-  return aggregator === 'fitted' ? weighByChance(chances!) : weigher(aggregator, b);
+): Vote {
+  if (aggregator === 'first') return firstComplete(ballots);
+  return vote(ballots, aggregator === 'fitted' ? weighByChance(chances!) : weigher(aggregator, b));
 }
 
 function chancesUnder(
@@ -72,6 +74,7 @@ export function decidedBy({
   order,
   strategy,
 }: Decision): (typeof DECIDERS)[number] {
+  if (strategy?.aggregator === 'first') return 'order';
   const [first, second] = standings;
   if (first && !second) return first.members.length > 1 ? 'agreement' : 'order';
   if (first && second) {
@@ -95,5 +98,5 @@ export function winnerUnder(decision: Decision, plan: Plan): number {
   const ballots = reducedBy(strategy.reducer, decision, decision.ballots);
   const chances =
     strategy.aggregator === 'fitted' ? chancesUnder(strategy.fit!, decision, ballots) : undefined;
-  return vote(ballots, weigherFor(strategy, chances)).order[0]!;
+  return voteBy(strategy, ballots, chances).order[0]!;
 }

@@ -41,7 +41,7 @@ export interface PlanInput {
 /** All that can be settled before the candidates are known. */
 export interface Plan {
   input: PlanInput;
-  /** Null when the candidates brought their scores. */
+  /** Null when the candidates brought their scores, or the aggregator reads none. */
   scorer: Scorer | null;
   /** Null leaves the choice to the kind of pool. */
   reducer: Reducer | null;
@@ -99,6 +99,7 @@ export function strategyFor(plan: Plan, { rules, groups }: Pool): Strategy {
   const { scorer, b, fits } = plan;
   const kind = kindOf(rules?.format ?? 'none');
   const reducer = plan.reducer ?? (rules ? DEFAULTS : OPEN_ENDED).reducer;
+  if (plan.aggregator === 'first') return { scorer, reducer, aggregator: 'first', scoring: 'lazy' };
   const voting = fits.filter(({ predictors }) =>
     predictors.some((one) => one.kind === kind && canVote(one)),
   );
@@ -130,7 +131,8 @@ function withDefaults(input: PlanInput): Plan {
   const named = asked.scorer
     ? findScorer(scorers, asked.scorer)
     : (scorers.find(({ name }) => name === inherited.scorer) ?? scorers[0]!);
-  const scorer = supplied ? null : named;
+  const aggregator = asked.aggregator ?? inherited.aggregator ?? DEFAULTS.aggregator;
+  const scorer = supplied || aggregator === 'first' ? null : named;
 
   // A `b` belongs to one scorer's numbers, so neither another scorer nor supplied scores borrow it.
   const numbersOf = asked.scorer ? named : scorer;
@@ -142,7 +144,7 @@ function withDefaults(input: PlanInput): Plan {
     input,
     scorer,
     reducer: asked.reducer ?? inherited.reducer ?? null,
-    aggregator: asked.aggregator ?? inherited.aggregator ?? DEFAULTS.aggregator,
+    aggregator,
     b: asked.b ?? (inheritsB ? inherited.b : undefined) ?? numbersOf?.b,
     fits: fitsFor(input.fits ?? [], scorer?.name ?? SUPPLIED, asked.domain),
     scoring: supplied ? 'full' : (asked.scoring ?? inherited.scoring ?? DEFAULTS.scoring),

@@ -126,6 +126,8 @@ export function strategyOf({
     return { scorer: null, reducer: null, aggregator, scoring: null, answer_format };
   }
   const { scorer, reducer, aggregator, b, scoring } = strategy;
+  if (aggregator === 'first')
+    return { scorer: null, reducer: null, aggregator, scoring: null, answer_format };
   return {
     scorer: scorer?.name ?? SUPPLIED,
     reducer,

@@ -1,6 +1,6 @@
 /** Chooses what a scorer is asked: every contender at once, or the lazy plan's few rounds. */
 import type { Job, ScoredJob } from '../scorers/scorer';
-import { weigher } from './aggregators';
+import { isFormula, weigher } from './aggregators';
 import { LAZY_ROUNDS, planRound } from './lazy';
 import type { Strategy } from './plan';
 import type { Pool } from './pool';
@@ -38,7 +38,7 @@ export async function scoreInRounds(
     }
   };
 
-  if (scoring === 'full' || aggregator === 'fitted' || contenders.length === 0) {
+  if (scoring === 'full' || !isFormula(aggregator) || contenders.length === 0) {
     await score(contenders);
     return result;
   }

@@ -49,7 +49,11 @@ export async function scorePool(
   const { scorer, mayDegrade } = plan;
   if (!scorer) {
     const strategy = strategyFor(plan, pool);
-    return { pool, strategy, scores: suppliedScores(pool, strategy.reducer) };
+    return {
+      pool,
+      strategy,
+      scores: plan.aggregator === 'first' ? noScores(pool) : suppliedScores(pool, strategy.reducer),
+    };
   }
   const attempt = (by: Scorer, planned: Plan, ms: number) =>
     withinLimits(by, ms, context, (calls) =>

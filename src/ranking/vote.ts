@@ -77,3 +77,13 @@ export function vote(ballots: readonly Ballot[], weigh: WeighGroup): Vote {
   );
   return { standings, order };
 }
+
+/** No vote: the first complete candidate leads, with or without an answer, and its group weighs 1. */
+export function firstComplete(ballots: readonly Ballot[]): Vote {
+  const first = Math.max(
+    0,
+    ballots.findIndex(({ complete }) => complete),
+  );
+  const { standings, order } = vote(ballots, (_, members) => Number(members.includes(first)));
+  return { standings, order: [first, ...order.filter((index) => index !== first)] };
+}

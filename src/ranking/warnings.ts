@@ -39,7 +39,7 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
 
   open_ended: ({ plan, pool }) =>
     pool.rules === null &&
-    (plan.input.asked.aggregator ?? 'bon') !== 'bon' &&
+    !['bon', 'first'].includes(plan.input.asked.aggregator ?? 'bon') &&
     'The pool is open-ended, so best-of-N decided in place of the aggregator asked for.',
 
   aggregator_replaced: ({ plan, pool, strategy }) =>

@@ -1,4 +1,5 @@
 /** What a search works with. None of it knows of HTTP, budgets or which model is behind it. */
+import type { Extras } from '../llm/wire';
 import { reduce, type Reducer } from '../ranking/reducers';
 import type { ScoredChain } from '../scorers/scorer';
 
@@ -9,6 +10,10 @@ export interface Chain extends ScoredChain {
   steps: string[];
   /** `open` can be extended. `cut` met a limit on its length before its end. */
   state: 'open' | 'finished' | 'cut';
+  /** True when it was a filter that cut it. */
+  filtered?: boolean;
+  /** What its message holds beside the text: tool calls, a refusal or reasoning. */
+  extras?: Extras;
 }
 
 export const START: Chain = { text: '', steps: [], scores: [], state: 'open' };
@@ -20,6 +25,10 @@ export interface Tools {
   extend(parents: Chain[], n: number): Promise<Chain[]>;
   /** How many votes each answer has, largest first. Empty for an open-ended pool. */
   count(chains: Chain[]): number[];
+  /** Whether more samples would only repeat these: all are the same, or all were refused. */
+  areAlike(chains: Chain[]): boolean;
+  /** Whether any can be served as it is. */
+  anyComplete(chains: Chain[]): boolean;
   /** Scores whole answers, and gives the confidence in their winner. Null without a fit on such pools. */
   confidence(chains: Chain[]): Promise<number | null>;
 }
@@ -30,6 +39,8 @@ export interface Settings {
   iterations: number;
   reducer: Reducer;
   minConfidence?: number;
+  /** For the aggregator `first`, which has no use for a second complete answer. */
+  firstOnly?: boolean;
 }
 
 /** Gives the chains to choose among. Its tools throw when a budget is spent. */

@@ -1,17 +1,18 @@
 /** Generate and choose: a search for candidates, then the same stages as any other pool's. */
 import type { SearchName } from '.';
-import { howManyFit, sum } from '../lib/numbers';
+import { howManyFit } from '../lib/numbers';
 import type { Generator } from '../llm/generator';
+import type { Extras } from '../llm/wire';
 import { decide, type Decision } from '../ranking/decide';
 import type { Prompt } from '../ranking/pool';
-import type { CandidateObject } from '../ranking/request';
+import type { CandidateInput } from '../ranking/request';
 import { failed, scorePool, withKnownScores, type ScoreContext } from '../ranking/score';
 import { MAX_CONCURRENT_CALLS, type Usage } from '../upstream/calls';
 import { Budget, type Limit } from './budget';
+import { candidateOf, finishReasonOf, poolOfChains, type FinishReason } from './candidates';
 import { START } from './chain';
 import { explore } from './explore';
 import type { SearchPlan } from './plan';
-import { candidateOf, poolOfChains } from './tools';
 import { Writer, type WritingRequest } from './writer';
 
 /** Each open call holds a copy of the conversation. Together they hold about this much, or one copy. */
@@ -28,10 +29,11 @@ export interface Task {
 export interface Generation {
   decision: Decision;
   /** What was chosen among, as `/rerank` would have been sent it. */
-  candidates: CandidateObject[];
+  candidates: CandidateInput[];
   /** The winner, as it was written. */
   answer: string;
-  finishReason: 'stop' | 'length';
+  extras: Extras;
+  finishReason: FinishReason;
   search: SearchName;
   stoppedBy: Limit | null;
   generatorUsage: Usage;
@@ -42,7 +44,7 @@ export async function generate(
   plan: SearchPlan,
   caller: Pick<ScoreContext, 'caller' | 'signal'> = {},
 ): Promise<Generation> {
-  const budget = new Budget(plan.limits, caller, callsAtOnce(prompt));
+  const budget = new Budget(plan.limits, caller, callsAtOnce(chat));
   const writer = new Writer(generator, chat, budget);
   const found = await explore(plan.search, { prompt, plan, generator, writer, budget });
 
@@ -59,19 +61,20 @@ export async function generate(
   };
   const decision = decide(await score(), ranking, budget.scorer);
 
-  const { text, state } = chains[decision.order[0]!]!;
+  const winner = chains[decision.order[0]!]!;
+  const finishReason = finishReasonOf(winner);
   return {
     decision,
     candidates: chains.map(candidateOf),
-    answer: text,
-    finishReason: found.stoppedBy || state !== 'finished' ? 'length' : 'stop',
+    answer: winner.text,
+    extras: winner.extras ?? {},
+    finishReason: found.stoppedBy && finishReason === 'stop' ? 'length' : finishReason,
     search: found.search,
     stoppedBy: found.stoppedBy ?? null,
     generatorUsage: budget.generator,
   };
 }
 
-function callsAtOnce({ question, history }: Prompt): number {
-  const characters = sum([question, ...history].map(({ length }) => length));
-  return howManyFit(characters, CHARACTERS_IN_FLIGHT, MAX_CONCURRENT_CALLS);
+function callsAtOnce(chat: WritingRequest): number {
+  return howManyFit(JSON.stringify(chat).length, CHARACTERS_IN_FLIGHT, MAX_CONCURRENT_CALLS);
 }

@@ -21,21 +21,24 @@ export const SEARCH_DEFAULTS = {
 
 export type SearchSize = Exclude<keyof typeof SEARCH_DEFAULTS, 'search'>;
 
-interface Choice {
+/** What an arm may set, as a request may. */
+interface Choices {
   search?: SearchName | null;
+  n?: number | null;
+  min_confidence?: number | null;
 }
 
 export interface SearchInput extends Pick<PlanInput, 'scorers' | 'fits'> {
-  asked: PlanInput['asked'] &
-    Choice &
-    Partial<Record<SearchSize | 'min_confidence', number | null>>;
-  inherited?: PlanInput['inherited'] & Choice;
+  asked: PlanInput['asked'] & Choices & Partial<Record<SearchSize, number | null>>;
+  inherited?: PlanInput['inherited'] & Choices;
 }
 
 export interface SearchPlan {
   search: SearchName;
   /** False when an experiment chose the search, which must then not fail the request. */
   requested: boolean;
+  /** False when something that it inherits had to give way to what the request asks. */
+  followsInherited: boolean;
   settings: Settings;
   limits: Limits;
   /** For whole answers, which are also what a step search falls back on. */
@@ -44,28 +47,42 @@ export interface SearchPlan {
   stepRanking: Plan;
 }
 
-export function planSearch({ asked, inherited, scorers, fits }: SearchInput): SearchPlan {
+export function planSearch(input: SearchInput): SearchPlan {
+  const { asked, scorers, fits } = input;
+  const inherited = fittingAround(asked, input.inherited ?? {});
   const size = (name: SearchSize): number => asked[name] ?? SEARCH_DEFAULTS[name];
-  const search = asked.search ?? inherited?.search ?? SEARCH_DEFAULTS.search;
+  const search = asked.search ?? inherited.search ?? SEARCH_DEFAULTS.search;
   // Here `timeout_ms` is the whole search's, and the scorer keeps its own.
   const planned = planRanking({ asked: { ...asked, timeout_ms: null }, inherited, scorers, fits });
-  const minConfidence = asked.min_confidence ?? undefined;
+  const firstOnly = planned.aggregator === 'first';
+  if (firstOnly && needsScorer(asked)) {
+    const message = 'first calls no scorer, which a step search and min_confidence need';
+    throw new StepvoteError('invalid_request', message, 'stepvote.aggregator');
+  }
+  const n = asked.n ?? inherited.n ?? (firstOnly ? 1 : SEARCH_DEFAULTS.n);
+  const hasFit = planned.fits.length > 0;
+  const minConfidence =
+    asked.min_confidence ?? (hasFit ? inherited.min_confidence : null) ?? undefined;
   const ranking = minConfidence === undefined ? planned : inRounds(planned);
+  const answerTokens = size('max_completion_tokens');
   const reducer = ranking.reducer ?? SEARCHES[search].reducer;
   return {
     search,
     requested: !!asked.search,
+    followsInherited: inherited === input.inherited && (hasFit || inherited.min_confidence == null),
     settings: {
-      n: size('n'),
+      n,
       width: size('width'),
       iterations: size('iterations'),
       reducer,
       minConfidence,
+      firstOnly,
     },
     limits: {
       calls: size('max_calls'),
-      tokens: size('max_tokens'),
-      answerTokens: size('max_completion_tokens'),
+      // The default must not take from an answer what its caller allowed it.
+      tokens: asked.max_tokens ?? Math.max(SEARCH_DEFAULTS.max_tokens, n * answerTokens),
+      answerTokens,
       steps: size('max_steps'),
       timeoutMs: size('timeout_ms'),
     },
@@ -73,6 +90,27 @@ export function planSearch({ asked, inherited, scorers, fits }: SearchInput): Se
     // Chains that were chosen by their scores are unlike the pools that a fit has seen.
     stepRanking: { ...ranking, reducer, scoring: 'full', fits: [] },
   };
+}
+
+const isStepwise = ({ search }: Choices): boolean => (search ?? 'sample') !== 'sample';
+
+export const needsScorer = (choices: Choices): boolean =>
+  isStepwise(choices) || choices.min_confidence != null;
+
+/** What is inherited must never make a request invalid, so a part that clashes with it is left out. */
+function fittingAround(
+  asked: SearchInput['asked'],
+  inherited: NonNullable<SearchInput['inherited']>,
+): NonNullable<SearchInput['inherited']> {
+  const aggregator = asked.aggregator ?? inherited.aggregator;
+  if (aggregator === 'first' && !asked.aggregator && needsScorer(asked))
+    return fittingAround(asked, { ...inherited, aggregator: null });
+  if (aggregator === 'first' && needsScorer(inherited))
+    return { ...inherited, search: null, min_confidence: null };
+  const search = asked.search ?? inherited.search;
+  if (isStepwise({ search }) && inherited.min_confidence != null)
+    return { ...inherited, min_confidence: null };
+  return inherited;
 }
 
 /** For a pool that is scored after each round of sampling. Lazy scoring would leave a lone answer unscored. */

@@ -20,7 +20,11 @@ export const SearchOptions = z.strictObject({
   width: size('width', 8, 'Ways to extend a chain, for `beam` and `mcts`.'),
   iterations: size('iterations', 64, 'For `mcts`.'),
   max_calls: size('max_calls', 900, 'Calls to the generator and the scorer together.'),
-  max_tokens: size('max_tokens', 1_000_000, 'Tokens written by the generator, in all.'),
+  max_tokens: size(
+    'max_tokens',
+    1_000_000,
+    'Tokens written by the generator, in all. The default rises to let `n` answers reach their limit.',
+  ),
   max_steps: size('max_steps', MAX_STEPS, 'Steps in one chain of a step search.'),
   timeout_ms: size('timeout_ms', MAX_TIMEOUT_MS, 'The deadline for the whole search.'),
   ...StrategyFields.shape,

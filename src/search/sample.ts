@@ -5,19 +5,21 @@ import type { Chain, Search } from './chain';
  * Up to `n` whole answers. It stops early at `minConfidence`, or where there is no confidence to
  * go by, once the vote is settled (Adaptive-Consistency, 2023).
  */
-export const sample: Search = async (tools, { n, minConfidence }) => {
+export const sample: Search = async (tools, { n, minConfidence, firstOnly }) => {
   const chains: Chain[] = [];
 
   async function moreWanted(): Promise<number> {
+    if (firstOnly) return tools.anyComplete(chains) ? 0 : 1;
     const confidence = minConfidence === undefined ? null : await tools.confidence(chains);
     if (confidence !== null)
       return confidence >= minConfidence! ? 0 : nextPoolSize(chains.length) - chains.length;
+    if (tools.areAlike(chains)) return votesToSettle(chains.length, 0);
     const [leader, runnerUp = 0] = tools.count(chains);
     // An open-ended pool has no vote to settle.
     return leader === undefined ? n : votesToSettle(leader, runnerUp);
   }
 
-  let wanted = minConfidence === undefined ? votesToSettle(0, 0) : nextPoolSize(0);
+  let wanted = minConfidence === undefined && !firstOnly ? votesToSettle(0, 0) : 1;
   while (wanted > 0) {
     chains.push(...(await tools.sample(Math.min(wanted, n - chains.length))));
     wanted = chains.length < n ? await moreWanted() : 0;

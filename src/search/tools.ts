@@ -1,16 +1,17 @@
 /** A search's tools, made of a real generator and scorer under one budget. */
 import { StepvoteError } from '../lib/errors';
+import { RefusedParameter } from '../llm/chat';
 import type { Generator } from '../llm/generator';
-import { readCandidate } from '../ranking/candidate';
+import { wholeTextOf } from '../ranking/candidate';
 import { decide } from '../ranking/decide';
-import { poolOf, type Pool, type Prompt } from '../ranking/pool';
-import type { CandidateObject } from '../ranking/request';
+import { type Prompt } from '../ranking/pool';
 import { scoreChains, scorePool, scorerError } from '../ranking/score';
 import { entrantsOf } from '../ranking/vote';
 import type { ScoredJob } from '../scorers/scorer';
 import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import type { Budget } from './budget';
+import { candidatesOf, poolOfChains } from './candidates';
 import type { Chain, Tools } from './chain';
 import type { SearchPlan } from './plan';
 import { allOnceSettled, type Writer } from './writer';
@@ -42,6 +43,16 @@ export function toolsOf(context: SearchContext): Tools & { droppedTurns: number 
       const groups = entrantsOf(poolOfChains(prompt, chains).candidates);
       return groups.map(({ length }) => length).sort((a, b) => b - a);
     },
+
+    areAlike(chains) {
+      const texts = candidatesOf(chains).map((one) => wholeTextOf(one).replace(/\s+/g, ' '));
+      return (
+        new Set(texts).size === 1 ||
+        chains.every(({ filtered, extras }) => !!filtered || extras?.refusal)
+      );
+    },
+
+    anyComplete: (chains) => candidatesOf(chains).some(({ complete }) => complete),
 
     async confidence(chains) {
       // A scorer that is down would cost its deadline in every round.
@@ -87,6 +98,8 @@ export async function callGenerator<T>(
       throw new StepvoteError('invalid_request', message, 'messages');
     // Once it has written for this request, the generator has accepted what the caller sent.
     if (error.reason === 'rejected' && writer.written.length === 0) {
+      if (error instanceof RefusedParameter)
+        throw new StepvoteError('invalid_request', message, error.parameter);
       throw new StepvoteError(
         'invalid_request',
         `Generator ${generator.name} refused the messages or settings of this request.`,
@@ -112,15 +125,4 @@ async function scoreNewSteps(
   } catch (error) {
     throw error instanceof UpstreamError ? scorerError(plan.stepRanking.scorer!, error) : error;
   }
-}
-
-export function poolOfChains(prompt: Prompt, chains: readonly Chain[]): Pool {
-  return poolOf(prompt, chains.map(candidateOf).map(readCandidate));
-}
-
-export function candidateOf({ text, steps, state }: Chain): CandidateObject {
-  return {
-    ...(steps.length > 0 ? { steps } : { text }),
-    finish_reason: state === 'finished' ? 'stop' : 'length',
-  };
 }

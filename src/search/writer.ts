@@ -18,8 +18,8 @@ import { START, type Chain } from './chain';
 /** A usual step and the start of the next. A longer step takes more calls. */
 const STEP_TOKENS = 128;
 
-/** The budget sets each call's `max_tokens`. */
-export type WritingRequest = Pick<ChatRequest, 'messages' | 'seed'> & Record<string, unknown>;
+/** The budget sets each call's limit. A `max_completion_tokens` here says which name it goes under. */
+export type WritingRequest = ChatRequest;
 
 export class Writer {
   /** Every chain written, in case a budget ends the search before it has its own result. */
@@ -41,9 +41,9 @@ export class Writer {
       n,
       this.budget.limits.answerTokens,
       calls,
-      ({ text, ended }, tokens) => {
-        starved ||= !ended && tokens < this.budget.limits.answerTokens;
-        return this.#keep({ ...START, text, state: ended ? 'finished' : 'cut' });
+      ({ text, ended, filtered, extras }, tokens) => {
+        starved ||= !ended && !filtered && tokens < this.budget.limits.answerTokens;
+        return this.#keep({ ...START, text, filtered, extras, state: ended ? 'finished' : 'cut' });
       },
     );
     if (starved) throw new BudgetExhausted('tokens');
@@ -66,12 +66,12 @@ export class Writer {
   }
 
   async #finishStep(parent: Chain, first: Writing, calls: Calls): Promise<Chain> {
-    let { text, ended } = first;
-    let stalled = false;
+    let [text, last] = [first.text, first];
     try {
       while (
-        !ended &&
-        !stalled &&
+        !last.ended &&
+        !last.filtered &&
+        (last === first || last.text !== '') &&
         nextStepIn(text) === null &&
         this.#tokensAfter(parent.text + text) > 0
       ) {
@@ -83,18 +83,22 @@ export class Writer {
           calls,
           (writing) => writing,
         );
-        [text, ended, stalled] = [text + more!.text, more!.ended, more!.text === ''];
+        [text, last] = [text + more!.text, more!];
       }
     } catch (error) {
       this.#keep(childOf(parent, text, 'cut'));
       throw error;
     }
-    const cut = nextStepIn(text);
-    if (cut === null) return this.#keep(childOf(parent, text, ended ? 'finished' : 'cut'));
+    const { ended, filtered } = last;
+    // The first call has any reasoning, and the last any refusal.
+    const extras = { ...parent.extras, ...first.extras, ...last.extras };
+    const cut = filtered ? null : nextStepIn(text);
+    if (cut === null)
+      return this.#keep({ ...childOf(parent, text, ended ? 'finished' : 'cut'), filtered, extras });
     const grown = parent.text + text.slice(0, cut);
     const atLimit =
       parent.steps.length + 1 >= this.budget.limits.steps || this.#tokensAfter(grown) <= 0;
-    const child = childOf(parent, text.slice(0, cut), atLimit ? 'cut' : 'open');
+    const child = { ...childOf(parent, text.slice(0, cut), atLimit ? 'cut' : 'open'), extras };
     this.#beyond.set(child, { text: text.slice(cut), ended });
     return this.#keep(child);
   }
@@ -114,9 +118,15 @@ export class Writer {
     // One seed for every call would give one sample over and over.
     const seed = this.request.seed === undefined ? undefined : this.request.seed + this.#samples;
     this.#samples += n;
-    return this.budget.withTokens(n, wanted, (max_tokens) => {
-      const writings = this.generator.write({ ...this.request, seed, max_tokens }, begun, n, calls);
-      return allOnceSettled(writings.map(async (writing) => take(await writing, max_tokens)));
+    return this.budget.withTokens(n, wanted, (tokens) => {
+      const limit = this.request.max_completion_tokens ? 'max_completion_tokens' : 'max_tokens';
+      const writings = this.generator.write(
+        { ...this.request, seed, [limit]: tokens },
+        begun,
+        n,
+        calls,
+      );
+      return allOnceSettled(writings.map(async (writing) => take(await writing, tokens)));
     });
   }
 

@@ -29,6 +29,14 @@ export class UpstreamError extends Error {
   }
 }
 
+/** How the Workers runtime refuses a call past the plan's limit: 50 for each request on Free. */
+export function subrequestLimitIn(thrown: unknown): UpstreamError | undefined {
+  if (!(thrown instanceof Error) || !/too many (subrequests|API requests)/i.test(thrown.message))
+    return undefined;
+  const message = 'needs more subrequests than the Workers plan allows one request';
+  return new UpstreamError('out_of_calls', undefined, message);
+}
+
 /** With these the service answered as it should, or was never given the chance. */
 const NO_FAULT = new Set<Reason>(['cancelled', 'out_of_calls', 'too_long', 'rejected']);
 

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { UpstreamError, type Reason } from './error';
+import { subrequestLimitIn, UpstreamError, type Reason } from './error';
 
 export interface Endpoint {
   url: string;
@@ -52,9 +52,9 @@ export async function send(
       signal,
     });
     text = await response.text();
-  } catch {
+  } catch (error) {
     // These calls change nothing upstream, so one on a dropped connection is safe to repeat.
-    throw new UpstreamError('unreachable', 0);
+    throw subrequestLimitIn(error) ?? new UpstreamError('unreachable', 0);
   }
   if (response.ok) return text;
   const failure = failureOf(response, text);

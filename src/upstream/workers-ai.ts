@@ -1,4 +1,4 @@
-import { UpstreamError, type Reason } from './error';
+import { subrequestLimitIn, UpstreamError, type Reason } from './error';
 import type { Call } from './http';
 
 /** The part of the `AI` binding in use. Cloudflare's own type knows neither clef nor retirements. */
@@ -36,6 +36,10 @@ export async function runModel(
     const [reason, retryAfterMs] = FAILURES[/^(?:\w+: )?(\d{4})/.exec(message)?.[1] ?? ''] ?? [
       'failed',
     ];
-    throw explain?.(message, reason) ?? new UpstreamError(reason, retryAfterMs);
+    throw (
+      subrequestLimitIn(error) ??
+      explain?.(message, reason) ??
+      new UpstreamError(reason, retryAfterMs)
+    );
   }
 }

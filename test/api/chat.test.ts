@@ -69,7 +69,7 @@ test('earlier turns and settings reach the generator unchanged, and the scorer a
     model: 'upstream-name',
     messages,
     temperature: 0.3,
-    max_tokens: 99,
+    max_completion_tokens: 99,
     seed: 1,
     n: 4,
   });
@@ -110,12 +110,6 @@ test('a stream speaks while the search is under way, and ends with the error if 
 });
 
 test.each([
-  [400, 'tools', { tools: [{ type: 'function', function: { name: 'f' } }] }],
-  [
-    400,
-    'messages[0].content[0].image_url',
-    { messages: [{ role: 'user', content: [{ type: 'image_url', image_url: { url: 'x' } }] }] },
-  ],
   [400, 'n', { n: 2 }],
   [400, 'audio', { audio: {} }],
   [

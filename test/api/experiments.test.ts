@@ -75,7 +75,10 @@ describe('assignment', () => {
 
   test("an arm's fitted b is used", async () => {
     await start('fitted', {
-      arms: arms.map(({ name }) => ({ name, strategy: { aggregator: 'logit', b: 0.2 } })),
+      arms: ['min', 'last'].map((reducer) => ({
+        name: reducer,
+        strategy: { aggregator: 'logit', b: 0.2, reducer },
+      })),
     });
     expect((await ask('fitted')).strategy).toMatchObject({ aggregator: 'logit', b: 0.2 });
   });

@@ -7,6 +7,8 @@ const experiment = (name, more = {}) => ({
   status: 'running',
   domain: null,
   created_at: 1,
+  traffic: 1,
+  base: {},
   arms: [
     { name: 'a', weight: 1, strategy: {} },
     { name: 'b', weight: 3, strategy: { aggregator: 'bon' } },
@@ -28,12 +30,31 @@ test('arms fill by weight, independently between experiments', async () => {
   expect(first.filter((is, unit) => is && second[unit]).length / 8000).toBeCloseTo(0.0625, 1.7);
 });
 
-test('later winners lie over earlier ones, and a b does not outlive its scorer', async () => {
+test('among winners that kept no base, later ones lie over earlier ones, and a b does not outlive its scorer', async () => {
   const won = (ended_at, strategy) =>
-    experiment('x', { status: 'ended', ended_at, winner: 'w', arms: [{ name: 'w', strategy }] });
+    experiment('x', {
+      status: 'ended',
+      ended_at,
+      base: null,
+      winner: 'w',
+      arms: [{ name: 'w', strategy }],
+    });
   const { inherited } = await assignIn([
     won(2, { scorer: 'new', reducer: 'last' }),
     won(1, { aggregator: 'logit', b: 0.2, reducer: 'mean' }),
   ]);
   expect(inherited).toEqual({ scorer: 'new', aggregator: 'logit', reducer: 'last' });
+});
+
+test('raising the traffic fills the arms by weight at every stage, and moves nobody', async () => {
+  const armsAt = (traffic) =>
+    Promise.all(
+      range(8000).map(
+        async (unit) => (await assignIn([experiment('x', { traffic })], `${unit}`)).arm,
+      ),
+    );
+  const [few, more, all] = [await armsAt(0.2), await armsAt(0.5), await armsAt(1)];
+  expect(few.filter((arm, unit) => arm && (arm !== more[unit] || arm !== all[unit]))).toEqual([]);
+  expect(few.filter((arm) => arm === 'a').length / 8000).toBeCloseTo(0.05, 1.8);
+  expect(few.filter((arm) => arm === 'b').length / 8000).toBeCloseTo(0.15, 1.6);
 });

@@ -8,6 +8,11 @@ test('of 1,000 A/A tests with constant peeking and heavy users, at most 5% name 
   expect(named).toBeLessThanOrEqual(50);
 });
 
+test('the same holds while traffic is raised twice and the rewards drift', () => {
+  const named = range(1000).filter((seed) => simulate(seed, 0, 24_000, 50, true).winner).length;
+  expect(named).toBeLessThanOrEqual(50);
+});
+
 test('a five-point gain is found in at least 80% of runs by 6,000 users', () => {
   const found = range(500).filter((seed) => simulate(seed, 0.05, 24_000, 50).winner === 'b').length;
   expect(found).toBeGreaterThanOrEqual(400);
@@ -38,4 +43,20 @@ test('arms that fill out of proportion are flagged, and name no winner', () => {
   const evidence = [arm(5000, 0.5), arm(6000, 0.9)];
   expect(verdictOf([1, 1], evidence)).toMatchObject({ mismatch: true, winner: null });
   expect(verdictOf([5, 6], evidence)).toMatchObject({ mismatch: false, winner: 'b' });
+});
+
+test('a summary leads with the comparison that decided', () => {
+  const diverging = (n, rate, divergedRate) => ({
+    ...arm(n, rate),
+    diverged: arm(200, divergedRate).all,
+  });
+  const { winner, summary } = verdictOf(
+    [1, 1],
+    [diverging(1000, 0.6, 0.3), diverging(1000, 0.62, 0.7)],
+  );
+  expect(winner).toBe('b');
+  expect(summary).toMatch(
+    /^b beats a\. Where the arms choose differently, b's reward is \+[\d.]+ to \+/,
+  );
+  expect(summary).toMatch(/only adds noise: over all requests the range is -/);
 });

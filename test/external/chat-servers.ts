@@ -14,6 +14,13 @@ import shutil, sys, huggingface_hub
 shutil.copytree(huggingface_hub.snapshot_download(sys.argv[1], allow_patterns=["model.safetensors", "*config.json", "tokenizer.json", "special_tokens_map.json"]), sys.argv[2])
 `;
 
+/** The template that Ollama picks for this model closes every turn. This one leaves a last reply open. */
+const OPEN_TEMPLATE = `{{- range $i, $_ := .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}{{ if ne (len (slice $.Messages $i)) 1 }}<|im_end|>
+{{ else if ne .Role "assistant" }}<|im_end|>
+<|im_start|>assistant
+{{ end }}{{ end }}`;
+
 export default async function setUp(project) {
   const home = mkdtempSync(join(tmpdir(), 'stepvote-chat-'));
   const [ollamaHost, llamaHost] = [await freeAddress(), await freeAddress()];
@@ -32,6 +39,8 @@ export default async function setUp(project) {
     'FROM ./weights\nPARAMETER num_ctx 2048\nPARAMETER num_thread 2\n',
   );
   await promisify(execFile)('ollama', ['create', 'smol'], { env, cwd: home });
+  writeFileSync(`${home}/Modelfile`, `FROM smol\nTEMPLATE """${OPEN_TEMPLATE}"""\n`);
+  await promisify(execFile)('ollama', ['create', 'smol-open'], { env, cwd: home });
 
   // llama.cpp reads the GGUF file that Ollama has just converted.
   const { layers } = JSON.parse(
@@ -54,6 +63,8 @@ export default async function setUp(project) {
     '8192',
     '-t',
     '2',
+    '--chat-template-file',
+    join(import.meta.dirname, 'with-tools.jinja'),
   ];
   const stopLlama = await start('llama-server', args, env, `http://${llamaHost}/health`);
 

@@ -11,9 +11,11 @@ const worker = await testWorker({
   SCORERS: {
     starter: { kind: 'triton', url: backend.url, token: backend.token, timeout_ms: 100_000 },
   },
-  GENERATORS: Object.fromEntries(
-    Object.entries(servers).map(([name, url]) => [name, { url, model: 'smol' }]),
-  ),
+  GENERATORS: {
+    'llama.cpp': { url: servers['llama.cpp'], model: 'smol' },
+    Ollama: { url: servers.Ollama, model: 'smol-open' },
+    restarting: { url: servers.Ollama, model: 'smol' },
+  },
 });
 const openai = new OpenAI({ baseURL: `${worker.url}/v1`, apiKey: CLIENT_KEY, maxRetries: 0 });
 afterAll(() => Promise.all([worker.stop(), backend.stop()]));
@@ -69,4 +71,57 @@ describe.each(SEARCH_NAMES)('%s on llama.cpp', (search) => {
 
 test('Ollama continues a message too', async () => {
   expectWholeAnswer(await openai.chat.completions.create(request('Ollama', 'beam')), 'beam');
+});
+
+test('an Ollama model whose template starts a new message is refused a step search', async () => {
+  await expect(openai.chat.completions.create(request('restarting', 'beam'))).rejects.toMatchObject(
+    {
+      status: 400,
+      param: 'stepvote.search',
+    },
+  );
+});
+
+test("Ollama, which ignores max_completion_tokens, still keeps to the caller's limit", async () => {
+  const { choices } = await openai.chat.completions.create({
+    ...request('Ollama', 'sample'),
+    max_tokens: undefined,
+    max_completion_tokens: 4,
+  });
+  expect(choices[0].finish_reason).toBe('length');
+  expect(choices[0].message.content.length).toBeLessThan(12);
+});
+
+test('tool calls from llama.cpp are voted on', async () => {
+  const city = { type: 'string', enum: ['Paris', 'Rome'] };
+  const parameters = { type: 'object', properties: { city }, required: ['city'] };
+  const called = (id, name) => [
+    { role: 'user', content: `Weather in ${name}?` },
+    {
+      role: 'assistant',
+      tool_calls: [
+        { id, type: 'function', function: { name: 'weather', arguments: `{"city":"${name}"}` } },
+      ],
+    },
+    { role: 'tool', tool_call_id: id, content: 'Sunny.' },
+  ];
+  const { choices, stepvote }: any = await openai.chat.completions.create({
+    ...request('llama.cpp', 'sample'),
+    messages: [
+      ...called('a', 'Paris'),
+      ...called('b', 'Rome'),
+      { role: 'user', content: 'Weather in Paris?' },
+    ],
+    tools: [{ type: 'function', function: { name: 'weather', parameters } }],
+    tool_choice: 'required',
+    parallel_tool_calls: false,
+  });
+  const [{ function: call }] = choices[0].message.tool_calls;
+  expect(choices[0].finish_reason).toBe('tool_calls');
+  expect(stepvote).toMatchObject({
+    answer: `weather(${JSON.stringify(JSON.parse(call.arguments))})`,
+    degraded: null,
+    usage: { scored_candidates: 2 },
+  });
+  expect(stepvote.groups.flatMap(({ members }) => members).sort()).toEqual([0, 1]);
 });

@@ -152,7 +152,6 @@ describe('generative', () => {
       'max_tokens',
       'messages',
       'temperature',
-      'top_p',
     ]);
   });
 });

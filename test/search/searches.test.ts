@@ -50,6 +50,7 @@ const writing =
   (text: string) =>
   ({ body }) => {
     const begun = body.messages.at(-1).role === 'assistant' ? body.messages.at(-1).content : '';
+    if (begun.startsWith('Seven silver')) return { choices: [choice(' shallows.')] };
     const words = text.startsWith(begun) ? (text.slice(begun.length).match(/\s*\S+/g) ?? []) : [];
     return {
       choices: [
@@ -111,7 +112,7 @@ test('when time runs out, the best chain so far is returned', async () => {
     llm.calls.length > 3 ? undefined : noisyGenerator()(call, response);
   const { answer, stoppedBy, finishReason, reply } = await search({
     search: 'greedy',
-    timeout_ms: 3000,
+    timeout_ms: 5000,
   });
   expect([stoppedBy, finishReason, answer.trim().split('\n\n').length]).toEqual([
     'time',
@@ -128,10 +129,13 @@ describe('sampling', () => {
     ]);
   });
 
-  test('takes four answers when they agree, and all of an open-ended pool', async () => {
+  test('takes four answers when they agree, and all of an open-ended pool whose replies differ', async () => {
     llm.handler = writing('The answer is 4.');
     expect((await search({ n: 16 })).reply.results).toHaveLength(4);
-    llm.handler = writing('It depends on many things, and here are a few of them.');
+    llm.handler = (call) =>
+      writing(
+        `It depends on many things. Here are${' very'.repeat(llm.calls.length)} few of them.`,
+      )(call);
     expect((await search({ n: 16 })).reply.results).toHaveLength(16);
   });
 });

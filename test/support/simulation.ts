@@ -12,10 +12,26 @@ const NONE = { n: 0, sum: 0, squares: 0 };
  * Half of all requests come from 20 heavy users, a quarter from other returning ones. A user's own
  * rate of success lies anywhere from 0.3 to 0.9, so one user's requests are far from independent.
  * A fifth of the requests also count as diverged, which gives a fluke a second chance.
+ *
+ * With `ramp`, traffic goes from 10% to 50% to 100%, and everyone's rate falls by 0.1 each time.
+ * That would fool an analysis whose arms filled at different times.
  */
-export function simulate(seed: number, gain: number, requests: number, lookEvery: number) {
+export function simulate(
+  seed: number,
+  gain: number,
+  requests: number,
+  lookEvery: number,
+  ramp = false,
+) {
   const random = seeded(seed);
-  const users: { arm: number; rate: number; all: Tally; diverged: Tally }[] = [];
+  const users: {
+    arm: number;
+    lot: number;
+    counted?: boolean;
+    rate: number;
+    all: Tally;
+    diverged: Tally;
+  }[] = [];
   const arms = [0, 1].map(() => ({ units: 0, all: { ...NONE }, diverged: { ...NONE } }));
   for (let request = 1; request <= requests; request++) {
     const kind = random();
@@ -25,14 +41,18 @@ export function simulate(seed: number, gain: number, requests: number, lookEvery
       const arm = Number(random() < 0.5);
       users.push({
         arm,
+        lot: ramp ? random() : 0,
         rate: 0.3 + 0.6 * random() + gain * arm,
         all: { n: 0, sum: 0 },
         diverged: { n: 0, sum: 0 },
       });
-      arms[arm].units++;
     }
     const user = users[Math.min(index, users.length - 1)];
-    const reward = Number(random() < user.rate);
+    const stage = ramp ? Math.floor((3 * (request - 1)) / requests) : 0;
+    if (user.lot >= [0.1, 0.5, 1][stage]) continue;
+    if (!user.counted) arms[user.arm].units++;
+    user.counted = true;
+    const reward = Number(random() < user.rate - 0.1 * stage);
     count(reward, user.all, arms[user.arm].all);
     if (random() < 0.2) count(reward, user.diverged, arms[user.arm].diverged);
     const winner = request % lookEvery === 0 && compareArms(EXPERIMENT, arms).winner;

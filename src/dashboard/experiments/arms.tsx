@@ -68,7 +68,8 @@ export function Arms({ results: { experiment, arms } }: { results: Results }) {
           figure('Failed', ({ failed_share }) => percent(failed_share)),
           figure('p50', ({ latency_ms }) => duration(latency_ms.p50)),
           figure('p95', ({ latency_ms }) => duration(latency_ms.p95)),
-          figure('Tokens', ({ scorer_tokens }) => compact(scorer_tokens)),
+          figure('Scorer tokens', ({ scorer_tokens }) => compact(scorer_tokens)),
+          figure('Generator tokens', ({ generator_tokens }) => compact(generator_tokens)),
         ]}
       />
     </Section>

@@ -1,4 +1,4 @@
-import type { ArmStrategy } from '../../experiments/definition';
+import type { ArmStrategy } from '../../experiments/arms';
 import { AGGREGATOR_NAMES } from '../../ranking/aggregators';
 import { REDUCER_NAMES } from '../../ranking/reducers';
 import { useQuery } from '../api';

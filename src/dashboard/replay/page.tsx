@@ -50,6 +50,7 @@ export function ReplayPage() {
 const REASONS: Record<string, string> = {
   failed: 'failed',
   degraded: 'degraded',
+  unscored: 'served unscored',
   lazy: 'scored lazily',
   open_ended: 'open-ended',
   scores_expired: 'whose step scores are no longer kept',

@@ -13,6 +13,7 @@ const DIMENSIONS: Record<Summary['by'], string> = {
   domain: 'Domain',
   scorer: 'Scorer',
   aggregator: 'Aggregator',
+  generator: 'Generator',
   arm: 'Arm',
   key: 'Key',
   time: 'Time',
@@ -28,7 +29,8 @@ const FIGURES: Column<Row>[] = [
   figure('Overruled', (row) => percent(row.overruled.share)),
   figure('Accuracy', (row) => percent(row.accuracy)),
   figure('Reward', (row) => decimal(row.mean_reward)),
-  figure('Tokens', (row) => compact(row.scorer_tokens)),
+  figure('Scorer tokens', (row) => compact(row.scorer_tokens)),
+  figure('Generator tokens', (row) => compact(row.generator_tokens)),
 ];
 
 interface Props {

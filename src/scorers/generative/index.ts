@@ -63,7 +63,7 @@ export function generative(config: Config, ai?: WorkersAi): ScorerKind {
 
   async function scorePassage(passage: Passage, calls: Calls): Promise<StepScore> {
     const messages = promptFor(template, passage);
-    const request = { messages, max_tokens, temperature, top_p: 0.95, logprobs: true };
+    const request = { messages, max_tokens, temperature, top_p: template.top_p, logprobs: true };
 
     const sampled = await Promise.all(
       chat.sample(request, samples, calls).map(async (sample) => {

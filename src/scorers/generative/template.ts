@@ -10,6 +10,8 @@ export interface Template {
   user: string;
   /** Stands for `{previous_steps}` at a first step. */
   noPreviousSteps: string;
+  /** Set where the prompt belongs to a published method that samples with one. */
+  top_p?: number;
 }
 
 const FIELDS = {
@@ -36,7 +38,7 @@ export function readTemplate(text: string, judges: Judged): Template | null {
   if (user.match(/\{\}/g)?.length !== fields.length) return null;
   const unused = [...fields];
   const named = user.replace(/\{\}/g, () => `{${unused.shift()!}}`);
-  return { judges, system, user: named, noPreviousSteps: R_PRM_FIRST_STEP };
+  return { judges, system, user: named, noPreviousSteps: R_PRM_FIRST_STEP, top_p: 0.95 };
 }
 
 export function placeholdersFor(judges: Judged): string {

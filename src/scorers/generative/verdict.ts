@@ -24,7 +24,7 @@ export function analysisIn({ text }: Choice): string {
  * The verdict that ends an analysis. One that is followed by more prose, or by a cut, is not
  * taken: the model may have been quoting.
  */
-export function closingVerdict(choice: Choice): Opinion | null {
+export function closingVerdict(choice: Pick<Choice, 'text' | 'cutOff' | 'tokens'>): Opinion | null {
   const text = afterThinking(choice.text) ?? '';
   const match = lastMatch(text, VERDICT);
   if (!match || choice.cutOff || /[\p{L}\p{N}]/u.test(text.slice(match.end))) return null;

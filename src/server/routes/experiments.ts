@@ -17,7 +17,7 @@ export const listExperiments = route(
     security: ADMIN_KEY,
     responses: replies(z.object({ experiments: z.array(Experiment) })),
   }),
-  async (c) => c.json({ experiments: (await readExperiments(servicesOf(c.env).db)).all }, 200),
+  async (c) => c.json({ experiments: await readExperiments(servicesOf(c.env).db) }, 200),
 );
 
 export const getExperiment = route(

@@ -11,6 +11,7 @@ export const Figures = z
       .object({ mean: Ratio, p50: Ratio, p95: Ratio, p99: Ratio })
       .describe('Percentiles are read from a histogram.'),
     scorer_tokens: z.int(),
+    generator_tokens: z.int().describe('Read and written, on the chat route.'),
     overruled: z
       .object({
         requests: z.int(),

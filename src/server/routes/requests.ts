@@ -13,6 +13,8 @@ const Outcome = createSelectSchema(requests, { gold_groups: z.array(z.int()).nul
     candidate_models: true,
     answer_rules: true,
     fingerprint: true,
+    gold_withdrawn_at: true,
+    reward_withdrawn_at: true,
     answers: true,
     options: true,
   })

@@ -20,6 +20,7 @@ const Query = z.strictObject({
   aggregator: z.string().optional(),
   experiment: z.string().optional(),
   key: z.string().optional(),
+  generator: z.string().optional(),
 });
 
 const Summary = z

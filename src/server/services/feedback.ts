@@ -15,7 +15,7 @@ const TIMEOUT_MS = 4_000;
 export async function takeFeedback(
   { db, hash, writer, queue }: Services,
   { key, admin }: RequestContext,
-  { gold, reward, ...body }: FeedbackRequest,
+  { gold, reward, withdraw, ...body }: FeedbackRequest,
 ): Promise<FeedbackReply> {
   const id = body.id.trim().toLowerCase();
   if (!z.uuidv7().safeParse(id).success) throw unknownRequest();
@@ -23,6 +23,7 @@ export async function takeFeedback(
     id,
     gold: gold == null ? null : String(gold).trim(),
     reward,
+    withdraw,
     at: Date.now(),
     key: admin ? undefined : key,
   };

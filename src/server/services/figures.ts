@@ -19,6 +19,7 @@ export function figuresOf(sums: Sums) {
       p99: percentile(sums, 0.99),
     },
     scorer_tokens: sums.scorer_tokens,
+    generator_tokens: sums.generator_tokens,
     overruled: {
       requests: overruled,
       share: ratio(overruled, requests),

@@ -1,6 +1,7 @@
 /** The chat route's way through the stages: as `/rerank`'s, with a search to write the candidates. */
 import type { Services } from '.';
 import { StepvoteError } from '../../lib/errors';
+import type { Notice } from '../../lib/fields';
 import type { RerankReply } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
 import { generate, type Generation, type Task } from '../../search/generate';
@@ -14,33 +15,42 @@ export type GenerationRequest = SearchInput['asked'] & Omit<RerankRequest, 'cand
 
 export interface Completed extends Generation {
   reply: RerankReply;
+  /** The one that ran, which an arm may have chosen. */
+  generator: string;
 }
 
 /** Resolves once the request is known to be valid, while `completing` is still under way. */
 export async function startGenerating(
   services: Services,
   context: RequestContext,
-  task: Task,
+  asked: Task,
   request: GenerationRequest,
 ): Promise<{ completing: Promise<Completed> }> {
   // A conversation that is already too long to store is refused before anything is paid for.
-  if (request.store) textToStore({ ...request, candidates: [] });
+  if (request.store) textToStore({ ...request, candidates: [] }, { ...asked, candidates: [] });
 
-  const { assignment: enrolled, fits } = await enrol(services, context, {
-    ...request,
-    generates: true,
-  });
+  const { scorers, generators } = services;
+  const { assignment: enrolled, fits } = await enrol(
+    services,
+    context,
+    { ...request, generates: true },
+    (inherited, fits) =>
+      (!inherited.generator || generators.has(inherited.generator)) &&
+      planSearch({ asked: request, inherited, scorers, fits }).followsInherited,
+  );
   const { inherited } = enrolled;
-  const plan = planSearch({ asked: request, inherited, scorers: services.scorers, fits });
+  const plan = planSearch({ asked: request, inherited, scorers, fits });
+  const generator = generators.get(inherited.generator ?? '') ?? asked.generator;
+  const task = { ...asked, generator };
   // Where the strategy steers what is written, one pool cannot speak for other arms.
-  const steers = plan.search !== 'sample' || request.min_confidence != null;
+  const steers = plan.search !== 'sample' || plan.settings.minConfidence !== undefined;
   const assignment = steers ? { ...enrolled, rivals: undefined } : enrolled;
 
   const generating = generate(task, plan, { caller: context.key, signal: context.signal }).then(
     (generation) => {
       const { search, generatorUsage } = generation;
       const generated = {
-        generator: task.generator.name,
+        generator: generator.name,
         search,
         generator_tokens: generatorUsage.tokens,
       };
@@ -48,12 +58,18 @@ export async function startGenerating(
     },
   );
   logWhenDone(services, context, generating);
-  return {
-    completing: generating.then((generation) => ({
-      ...generation,
-      reply: replyTo(context, generation.decision, assignment, request.top_n),
-    })),
-  };
+  const completing = generating.then((generation) => {
+    const reply = replyTo(context, generation.decision, assignment, request.top_n);
+    const warnings = [...reply.warnings, ...droppedParameters(task)];
+    return { ...generation, generator: generator.name, reply: { ...reply, warnings } };
+  });
+  return { completing };
+}
+
+function droppedParameters({ generator, chat }: Task): Notice[] {
+  const names = generator.refusedIn(chat).join(', ');
+  const message = `Generator ${generator.name} refuses these, so it ran without them: ${names}.`;
+  return names ? [{ code: 'parameters_dropped', message }] : [];
 }
 
 function withText(
@@ -61,7 +77,10 @@ function withText(
   { decision, candidates }: Generation,
 ): Pick<Loggable, 'decision' | 'text'> {
   try {
-    return { decision, text: request.store ? textToStore({ ...request, candidates }) : undefined };
+    return {
+      decision,
+      text: request.store ? textToStore({ ...request, candidates }, decision.pool) : undefined,
+    };
   } catch (error) {
     // The candidates took the text past what the log can keep. That is refused, and logged too.
     if (!(error instanceof StepvoteError)) throw error;

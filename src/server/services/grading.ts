@@ -47,7 +47,7 @@ export async function recordFeedback(
   }
   if (gold == null) {
     await writeFeedback(db, row, feedback);
-    return { correct: row.correct };
+    return { correct: feedback.withdraw?.includes('gold') ? null : row.correct };
   }
   const isOurs = await sharesSecret(row, hash);
   const grade = isOurs ? await gradeRow(row, gold, hash) : null;

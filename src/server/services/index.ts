@@ -58,7 +58,7 @@ export const servicesOf = once((env) => {
     writer: new LogWriter(db, env.LOG_QUEUE),
     /** What the admin has set, which steers requests. */
     controls: new Cached(async () => {
-      const [{ all: experiments }, fits] = await Promise.all([readExperiments(db), readFits(db)]);
+      const [experiments, fits] = await Promise.all([readExperiments(db), readFits(db)]);
       return { experiments, fits };
     }),
     retention: { days: RETENTION_DAYS, capacityBytes: LOG_CAPACITY_MB * 1e6 },

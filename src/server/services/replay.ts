@@ -1,7 +1,7 @@
 import type { Services } from '.';
 import type { InUse } from '../../evaluation/strategies';
-import { winnersFor } from '../../experiments/assignment';
 import { replay } from '../../experiments/replay';
+import { strategyInForce } from '../../experiments/winners';
 import { commonest, groupBy } from '../../lib/numbers';
 import type { Aggregator } from '../../ranking/aggregators';
 import { DEFAULTS } from '../../ranking/plan';
@@ -16,7 +16,7 @@ export async function replayLog(
   { limit, ...filters }: Filters & { limit: number },
 ) {
   const { rows, leftOut } = await readLabelled(db, 'replay', filters, limit);
-  const winners = winnersFor((await readExperiments(db)).all, filters.domain);
+  const winners = strategyInForce(await readExperiments(db), filters.domain);
 
   /** What a past winner made the default, or else what requests outside experiments mostly ran. */
   function inUse(requests: LabelledRow[]): InUse {

@@ -47,6 +47,8 @@ function outcomeOf(row: Row) {
     options,
     answer_rules,
     fingerprint,
+    gold_withdrawn_at,
+    reward_withdrawn_at,
     ...outcome
   } = row;
   return outcome;

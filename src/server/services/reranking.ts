@@ -1,5 +1,6 @@
 /** A request's way through the stages, with its experiment before and the log after. */
 import type { Services } from '.';
+import type { ArmStrategy } from '../../experiments/arms';
 import { assign, type Assignment, type Enrolment } from '../../experiments/assignment';
 import { reportFault } from '../../lib/report';
 import type { Decision } from '../../ranking/decide';
@@ -48,6 +49,7 @@ export async function enrol(
   { controls, scorers }: Services,
   { id, waitUntil }: RequestContext,
   request: Enrolment,
+  canAlsoRun: (inherited: ArmStrategy, fits: PlanInput['fits']) => boolean = () => true,
 ): Promise<{ assignment: Assignment; fits: PlanInput['fits'] }> {
   const { value, current } = await controls.get(waitUntil);
   const { experiments = [], fits = null } = value ?? {};
@@ -56,7 +58,8 @@ export async function enrol(
     request,
     request.user ?? id,
     (inherited) =>
-      runsAsPlanned({ asked: request, inherited, scorers, fits, supplied: request.supplied }),
+      runsAsPlanned({ asked: request, inherited, scorers, fits, supplied: request.supplied }) &&
+      canAlsoRun(inherited, fits),
   );
   return { assignment, fits };
 }

@@ -13,14 +13,14 @@ const MAX_TEXT_BYTES = 1_980_000;
  */
 export function textToStore(
   { question, messages, options, answer_format, candidates }: StoredText,
-  pool?: Pool,
+  pool: Pick<Pool, 'prompt' | 'candidates'>,
 ): string {
-  const unreadable = pool && [
+  const unreadable = [
     ...pool.prompt.omissions,
     ...pool.candidates.flatMap((candidate) => candidate.unreadable),
   ];
   const stubs = new Map<unknown, object>(
-    unreadable?.map((part) => [part.source, withoutPayload(part)]),
+    unreadable.map((part) => [part.source, withoutPayload(part)]),
   );
   const text = JSON.stringify(
     { question, messages, options, answer_format, candidates },

@@ -8,27 +8,16 @@ import { rowsFromJson } from './sql';
 
 /** The rules were checked against what was read, so the write holds only if nothing changed since. */
 const SAVE = `insert or replace into ${rowsFromJson(experiments)}
-  where not exists (select 1 from experiments where revision > ?2)`;
+  where not exists (select 1 from experiments where revision >= ?2)`;
 
 /** Newest first. */
-export async function readExperiments(
-  db: Database,
-): Promise<{ all: Experiment[]; revision: number }> {
-  const rows = await db.select().from(experiments).orderBy(desc(experiments.created_at));
-  return {
-    all: rows.map(({ revision, ...experiment }) => experiment),
-    revision: Math.max(0, ...rows.map(({ revision }) => revision)),
-  };
+export function readExperiments(db: Database): Promise<Experiment[]> {
+  return db.select().from(experiments).orderBy(desc(experiments.created_at));
 }
 
-/** False when any experiment has changed since `revision` was read, and nothing was written. */
-export async function saveExperiment(
-  db: Database,
-  experiment: Experiment,
-  revision: number,
-): Promise<boolean> {
-  const row = JSON.stringify([{ ...experiment, revision: revision + 1 }]);
-  const save = db.$client.prepare(SAVE).bind(row, revision);
+/** False when another write has taken its revision since the experiments were read. */
+export async function saveExperiment(db: Database, experiment: Experiment): Promise<boolean> {
+  const save = db.$client.prepare(SAVE).bind(JSON.stringify([experiment]), experiment.revision);
   return (await withRoom(db.$client, () => save.run())).meta.changes > 0;
 }
 

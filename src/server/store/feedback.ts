@@ -1,4 +1,4 @@
-/** Writes a reward, or a gold answer with its grade, to a request's row. */
+/** Writes a reward, or a gold answer with its grade, to a request's row, or takes one back. */
 import type { Database } from './log';
 import { withRoom } from './retention';
 import { recounting } from './rollups';
@@ -8,6 +8,7 @@ export interface Feedback {
   id: string;
   gold?: string | null;
   reward?: number | null;
+  withdraw?: ('gold' | 'reward')[] | null;
   /** When it reached us. The latest wins, even if an earlier one waited longer in the queue. */
   at: number;
   /** The name of the client key that gave it. Absent for the admin, who may rate any request. */
@@ -21,18 +22,26 @@ export interface Grade {
   majorityCorrect: boolean;
 }
 
-const SET_REWARD =
-  'update requests set reward = ?3, reward_at = ?2 where id = ?1 and coalesce(reward_at, 0) <= ?2';
+/** True of the request `?1` unless something newer than `?2` has been said of that field. */
+const isLatest = (field: 'gold' | 'reward') =>
+  `id = ?1 and max(coalesce(${field}_at, 0), coalesce(${field}_withdrawn_at, 0)) <= ?2`;
+
+const SET_REWARD = `update requests set reward = ?3, reward_at = ?2 where ${isLatest('reward')}`;
 const SET_GRADE = `update requests set gold_groups = ?3, correct = ?4, majority_correct = ?5, gold_at = ?6
-  where id = ?1 and coalesce(gold_at, 0) <= ?2`;
-const KEEP_GOLD =
-  'update texts set gold = ?3 where id = ?1 and (select coalesce(gold_at, 0) from requests where id = ?1) <= ?2';
+  where ${isLatest('gold')}`;
+const KEEP_GOLD = `update texts set gold = ?3 where id = (select id from requests where ${isLatest('gold')})`;
+
+const WITHDRAW = {
+  reward: `update requests set reward = null, reward_at = null, reward_withdrawn_at = ?2 where ${isLatest('reward')}`,
+  gold: `update requests set gold_groups = null, correct = null, majority_correct = null, gold_at = null,
+    gold_withdrawn_at = ?2 where ${isLatest('gold')}`,
+};
 
 /** A null `grade` says that the gold answer could not be graded, which undoes an earlier grade. */
 export async function writeFeedback(
   { $client: d1 }: Database,
   row: Row,
-  { id, gold, reward, at }: Feedback,
+  { id, gold, reward, withdraw, at }: Feedback,
   grade?: Grade | null,
 ): Promise<void> {
   const changes = reward == null ? [] : [d1.prepare(SET_REWARD).bind(id, at, reward)];
@@ -45,5 +54,7 @@ export async function writeFeedback(
       d1.prepare(KEEP_GOLD).bind(id, at, gold),
     );
   }
+  for (const field of withdraw ?? []) changes.push(d1.prepare(WITHDRAW[field]).bind(id, at));
+  if (withdraw?.includes('gold')) changes.push(d1.prepare(KEEP_GOLD).bind(id, at, null));
   await withRoom(d1, () => d1.batch(recounting(d1, [row], changes)));
 }

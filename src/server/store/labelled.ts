@@ -15,6 +15,8 @@ export interface Filters {
 const UNUSABLE = {
   failed: 'error is not null',
   degraded: 'degraded is not null',
+  /** Served by `first`. */
+  unscored: 'scorer is null',
   /** Such a request is wrong for any gold answer. */
   open_ended: "answer_format = 'none' and gold_at is not null",
 };

@@ -26,7 +26,7 @@ const TRAFFIC = addTo(
     grain: 'grain',
     period: 'created_at - created_at % grain_ms',
     ...Object.fromEntries(
-      ['domain', 'scorer', 'aggregator', 'experiment', 'arm', 'key'].map((name) => [
+      ['domain', 'scorer', 'aggregator', 'experiment', 'arm', 'key', 'generator'].map((name) => [
         name,
         `coalesce(${name}, '')`,
       ]),
@@ -40,6 +40,7 @@ const TRAFFIC = addTo(
     left_unavailable: "left_out = 'unavailable'",
     diverged: 'diverged',
     scorer_tokens: 'scorer_tokens',
+    generator_tokens: 'generator_tokens',
     total_ms: 'total_ms',
     overruled: 'overruled',
     overruled_graded: 'overruled and correct is not null',

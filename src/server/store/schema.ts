@@ -90,6 +90,9 @@ export const requests = sqliteTable(
     gold_at: integer(),
     reward: real(),
     reward_at: integer(),
+    /** Kept so that older feedback, still in the queue, does not bring it back. */
+    gold_withdrawn_at: integer(),
+    reward_withdrawn_at: integer(),
   },
   (row) => [
     index('requests_by_user')
@@ -168,11 +171,13 @@ export const experiments = sqliteTable('experiments', {
   domain: text(),
   arms: json<Experiment['arms']>().notNull(),
   metric: text().$type<Experiment['metric']>().notNull(),
+  traffic: real().notNull().default(1),
+  base: json<Experiment['base']>(),
   winner: text(),
   created_at: integer().notNull(),
   started_at: integer(),
   ended_at: integer(),
-  /** Rises with each change to any experiment. */
+  /** One more than any experiment's was, when this one last changed. */
   revision: count(),
 });
 
@@ -209,6 +214,7 @@ export const traffic = sqliteTable(
     experiment: text().notNull(),
     arm: text().notNull(),
     key: text().notNull(),
+    generator: text().notNull().default(''),
 
     requests: count(),
     failed: count(),
@@ -217,6 +223,7 @@ export const traffic = sqliteTable(
     left_unavailable: count(),
     diverged: count(),
     scorer_tokens: count(),
+    generator_tokens: count().default(0),
     total_ms: count(),
     overruled: count(),
     overruled_graded: count(),
@@ -244,6 +251,7 @@ export const traffic = sqliteTable(
         row.experiment,
         row.arm,
         row.key,
+        row.generator,
       ],
     }),
   ],

@@ -3,10 +3,10 @@ import { and, eq, getTableColumns, gte, lt, sql, type SQL } from 'drizzle-orm';
 import type { Database } from './log';
 import { traffic } from './schema';
 
-const { grain, period, domain, scorer, aggregator, experiment, arm, key, ...MEASURES } =
+const { grain, period, domain, scorer, aggregator, experiment, arm, key, generator, ...MEASURES } =
   getTableColumns(traffic);
 
-const FILTERS = { domain, scorer, aggregator, experiment, key };
+const FILTERS = { domain, scorer, aggregator, experiment, key, generator };
 
 export const GROUPINGS = {
   time: period,
@@ -15,6 +15,7 @@ export const GROUPINGS = {
   aggregator,
   arm: sql`iif(${arm} = '', '', ${experiment} || '/' || ${arm})`,
   key,
+  generator,
 };
 
 export type Sums = Record<keyof typeof MEASURES, number>;

@@ -24,7 +24,7 @@ export const postChatCompletions = route(
     ];
     const { task, request } = readChatRequest(body, services.generators);
     const { completing } = await startGenerating(services, context, task, request);
-    const completion = completing.then((done) => toCompletion(context, body.model, done));
+    const completion = completing.then((done) => toCompletion(context, done));
     // The declaration describes the plain reply. A stream is the same one in chunks.
     if (body.stream)
       return (await streamCompletion(c, completion, !!body.stream_options?.include_usage)) as never;

@@ -1,11 +1,14 @@
 /** Between OpenAI's chat completions and a search. */
+import { fieldsOf } from '../../../conversations/parts';
 import { StepvoteError } from '../../../lib/errors';
 import type { Generator } from '../../../llm/generator';
-import { readPrompt } from '../../../ranking/pool';
+import { readPrompt, type Prompt } from '../../../ranking/pool';
 import type { Task } from '../../../search/generate';
+import type { SearchOptions } from '../../../search/request';
 import type { RequestContext } from '../../services/context';
 import type { Completed, GenerationRequest } from '../../services/generating';
-import { Sampling, type ChatCompletion, type ChatCompletionRequest } from './schema';
+import { forGenerator, tidyMessages, withOptions } from './passing-on';
+import { type ChatCompletion, type ChatCompletionRequest } from './schema';
 
 export function readChatRequest(
   body: ChatCompletionRequest,
@@ -17,40 +20,63 @@ export function readChatRequest(
     throw new StepvoteError('not_found', `no such generator; there are: ${names}`, 'model');
   }
   const given = body.stepvote ?? {};
-  // A continued message would start its grammar again, so a format rules out an arm's step search.
-  const formatted = (body.response_format?.type ?? 'text') !== 'text';
-  const needsSample = formatted
-    ? 'response_format'
-    : given.min_confidence != null && 'stepvote.min_confidence';
+  const messages = tidyMessages(body.messages);
+  const prompt = readPrompt({ ...given, messages });
+  const parameters = forGenerator(body);
+
+  // Such a request also stays out of an arm's step search.
+  const needsSample = fieldThatNeedsSample(parameters, prompt, given);
   if (needsSample && given.search && given.search !== 'sample') {
     throw new StepvoteError('unsupported', 'works only with the sample search', needsSample);
   }
   const request = {
     ...given,
     ...(needsSample && { search: 'sample' as const }),
-    messages: body.messages.map(({ role, content }) => ({ role, content })),
+    messages,
     max_completion_tokens: body.max_completion_tokens ?? body.max_tokens,
     user: body.user,
     store: given.store ?? body.store,
   };
-
-  const prompt = readPrompt(request);
-  const messages = body.messages.map(({ role, content, name }) => ({ role, content, name }));
-  if (given.options?.length) messages[prompt.askedIn]!.content = prompt.question;
-  const sampling = Object.entries(body).filter(
-    ([name, value]) => name in Sampling.shape && value !== null,
-  );
-  const chat = { ...Object.fromEntries(sampling), messages, seed: body.seed ?? undefined };
+  const chat = {
+    ...parameters,
+    messages: given.options?.length ? withOptions(messages, prompt) : messages,
+    max_completion_tokens: body.max_completion_tokens ?? undefined,
+  };
   return { task: { generator, chat, prompt }, request };
+}
+
+/** A step search continues a message, which would start a grammar or a call again. Its scorer cannot see an image. */
+function fieldThatNeedsSample(
+  { response_format, tools, functions }: Record<string, unknown>,
+  { omissions }: Prompt,
+  { min_confidence }: SearchOptions,
+): string | undefined {
+  if ((fieldsOf(response_format).type ?? 'text') !== 'text') return 'response_format';
+  if (tools ?? functions) return tools ? 'tools' : 'functions';
+  return omissions[0]?.path ?? (min_confidence == null ? undefined : 'stepvote.min_confidence');
 }
 
 export function toCompletion(
   { id, started }: RequestContext,
-  model: string,
-  { reply, answer, finishReason, search, stoppedBy, generatorUsage }: Completed,
+  {
+    generator: model,
+    reply,
+    answer,
+    extras,
+    finishReason,
+    search,
+    stoppedBy,
+    generatorUsage,
+  }: Completed,
 ): ChatCompletion {
   const { calls, tokens, generated } = generatorUsage;
-  const message = { role: 'assistant', content: answer, refusal: null } as const;
+  const hasNoText = !answer && (extras.refusal ?? extras.tool_calls ?? extras.function_call);
+  const message = {
+    ...extras,
+    role: 'assistant' as const,
+    content: hasNoText ? null : answer,
+    refusal: extras.refusal ?? null,
+  };
   return {
     id,
     object: 'chat.completion',

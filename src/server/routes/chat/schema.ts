@@ -1,52 +1,59 @@
 /** OpenAI's chat completions, as far as stepvote honours them. */
 import * as z from 'zod';
-import { TextMessage } from '../../../conversations/messages';
+import { providerObject } from '../../../conversations/messages';
 import { STATUS, type ErrorShape } from '../../../lib/errors';
 import { listOf } from '../../../lib/validation';
 import { RerankReply } from '../../../ranking/reply';
 import { RerankRequest } from '../../../ranking/request';
 import { SEARCH_NAMES } from '../../../search';
+import { FINISH_REASONS } from '../../../search/candidates';
 import { SearchOptions } from '../../../search/request';
 
-const ChatMessage = TextMessage.extend({
-  name: z.string().optional(),
-  // A client that sends a reply back as history includes these.
-  refusal: z.null().optional(),
-  annotations: z.array(z.unknown()).max(0).optional(),
+const ChatMessage = providerObject({
+  role: z.enum(['system', 'developer', 'user', 'assistant', 'tool', 'function']),
+  content: z
+    .union(
+      [z.string(), listOf(z.looseObject({ type: z.string() }), 1024, 0)],
+      'expected a string or a list of parts',
+    )
+    .nullish(),
+}).refine(({ role, content }) => role === 'assistant' || role === 'function' || content != null, {
+  path: ['content'],
+  error: 'is missing',
 });
 
-/** Passed on to the generator as they are. */
-export const Sampling = z.object({
+const unsupported = (what: string) => z.null(`${what} not supported`).optional();
+
+/** The fields that stepvote acts on or refuses. None is passed on as it stands. */
+export const OwnFields = z.object({
+  model: z.string().describe('One of GENERATORS.'),
+  messages: listOf(ChatMessage, 1024),
+  max_completion_tokens: z.int().min(1).nullish().describe('Limits one answer. Default: 2048.'),
+  max_tokens: z.int().min(1).nullish(),
+  stream: z.boolean().nullish(),
+  stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
+  user: RerankRequest.shape.user,
+  store: RerankRequest.shape.store,
+  metadata: z.looseObject({}).nullish().describe('Accepted, and not kept.'),
+  n: z.literal(1, 'only the winner is returned; stepvote.n sets how many are sampled').nullish(),
+  logprobs: z.literal(false, 'log-probabilities are not supported').nullish(),
+  top_logprobs: unsupported('log-probabilities are'),
+  audio: unsupported('spoken replies are'),
+  modalities: listOf(z.literal('text', 'only text replies are supported'), 1, 0).nullish(),
+  stepvote: SearchOptions.nullish(),
+});
+
+export const ChatCompletionRequest = providerObject({
+  ...OwnFields.shape,
   temperature: z.number().min(0).max(2).nullish(),
   top_p: z.number().min(0).max(1).nullish(),
-  presence_penalty: z.number().nullish(),
-  frequency_penalty: z.number().nullish(),
-  logit_bias: z.record(z.string(), z.number()).nullish(),
-  stop: z.union([z.string(), listOf(z.string(), 16, 0)]).nullish(),
-  reasoning_effort: z.string().nullish(),
+  seed: z.int().nullish(),
   response_format: z.looseObject({ type: z.string() }).nullish(),
+  tools: listOf(z.looseObject({}), 1024, 0).nullish(),
+}).meta({
+  id: 'ChatCompletionRequest',
+  description: 'Any other field goes to the generator as it is.',
 });
-
-export const ChatCompletionRequest = z
-  .strictObject({
-    model: z.string().describe('One of GENERATORS.'),
-    messages: listOf(ChatMessage, 1024),
-    ...Sampling.shape,
-    seed: z.int().nullish(),
-    max_completion_tokens: z.int().min(1).nullish().describe('Limits one answer. Default: 2048.'),
-    max_tokens: z.int().min(1).nullish(),
-    stream: z.boolean().nullish(),
-    stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
-    user: RerankRequest.shape.user,
-    store: RerankRequest.shape.store,
-    metadata: z.looseObject({}).nullish().describe('Accepted, and not kept.'),
-    n: z.literal(1, 'only the winner is returned; stepvote.n sets how many are sampled').nullish(),
-    tools: z.array(z.unknown()).max(0, 'tools are not supported').nullish(),
-    tool_choice: z.literal('none', 'tools are not supported').nullish(),
-    logprobs: z.literal(false, 'log-probabilities are not supported').nullish(),
-    stepvote: SearchOptions.nullish(),
-  })
-  .meta({ id: 'ChatCompletionRequest' });
 
 export type ChatCompletionRequest = z.infer<typeof ChatCompletionRequest>;
 
@@ -59,9 +66,16 @@ export const ChatCompletion = z
     choices: z.tuple([
       z.object({
         index: z.literal(0),
-        message: z.object({ role: z.literal('assistant'), content: z.string(), refusal: z.null() }),
+        message: z
+          .looseObject({
+            role: z.literal('assistant'),
+            content: z.string().nullable(),
+            refusal: z.string().nullable(),
+            tool_calls: z.array(z.looseObject({})).optional(),
+          })
+          .describe("The winner's, with any reasoning under the generator's own name for it."),
         logprobs: z.null(),
-        finish_reason: z.enum(['stop', 'length']),
+        finish_reason: z.enum(FINISH_REASONS),
       }),
     ]),
     usage: z

@@ -42,10 +42,13 @@ function chunksOf(
   const delta = (change: object, finish_reason: string | null = null) => [
     { index: 0, delta: change, finish_reason },
   ];
-  const lines = choice.message.content.split(/(?<=\n)/);
+  const { role, content, refusal, tool_calls = [], ...rest } = choice.message;
+  const lines = content?.split(/(?<=\n)/) ?? [];
   return [
-    chunk(delta({ role: 'assistant', content: '' })),
-    ...lines.map((content) => chunk(delta({ content }))),
+    chunk(delta({ role, content: content === null ? null : '', ...rest })),
+    ...lines.map((line) => chunk(delta({ content: line }))),
+    ...(refusal === null ? [] : [chunk(delta({ refusal }))]),
+    ...tool_calls.map((call, index) => chunk(delta({ tool_calls: [{ index, ...call }] }))),
     chunk(delta({}, choice.finish_reason), { stepvote }),
     ...(withUsage ? [chunk([], { usage })] : []),
   ];

@@ -1,0 +1,52 @@
+/** What ended experiments have made the default. A winner is served exactly as it was tested. */
+import { overlay, type Arm, type ArmStrategy } from './arms';
+
+interface Past {
+  domain: string | null;
+  arms: Arm[];
+  base: ArmStrategy | null;
+  winner: string | null;
+  started_at: number | null;
+  ended_at: number | null;
+}
+
+/** The experiment whose winner a domain's requests follow: its own latest, else the latest for all. */
+export function rulingExperiment<T extends Past>(
+  experiments: readonly T[],
+  domain?: string | null,
+): T | undefined {
+  const won = experiments
+    .filter(({ winner }) => winner != null)
+    .toSorted((a, b) => b.ended_at! - a.ended_at!);
+  return won.find((one) => one.domain === domain) ?? won.find((one) => one.domain === null);
+}
+
+export function strategyInForce(experiments: readonly Past[], domain?: string | null): ArmStrategy {
+  const ruling = rulingExperiment(experiments, domain);
+  if (!ruling) return {};
+  const winner = ruling.arms.find(({ name }) => name === ruling.winner)!;
+  return overlay(baseOf(ruling, experiments), winner);
+}
+
+/** What a running experiment's arms lie over. In one for all domains, a domain keeps its own winner under them. */
+export function baseOfArms(
+  experiments: readonly Past[],
+  running: Past,
+  domain?: string | null,
+): ArmStrategy {
+  const hasOwn = running.domain === null && rulingExperiment(experiments, domain)?.domain;
+  return hasOwn ? strategyInForce(experiments, domain) : baseOf(running, experiments);
+}
+
+/** Release 0.1.0 kept no base, so there it is worked out from the winners that came before. */
+function baseOf(
+  { base, domain, started_at, ended_at }: Past,
+  experiments: readonly Past[],
+): ArmStrategy {
+  if (base) return base;
+  const start = started_at ?? ended_at!;
+  return strategyInForce(
+    experiments.filter((other) => other.ended_at !== null && other.ended_at < start),
+    domain,
+  );
+}
