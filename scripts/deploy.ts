@@ -6,13 +6,10 @@ import { join } from 'node:path';
 import { Failure, runCommand, say } from '../src/cli/failure';
 import { keepSecret } from '../src/cli/local/secrets';
 import { withTemplateFiles } from '../src/cli/local/template-files';
-import { readWranglerConfig } from '../src/cli/local/wrangler-config';
 import { validate } from '../src/lib/validation';
 import { Access, Settings } from '../src/server/config/variables';
-import { tryWrangler, wrangler } from './wrangler';
-
-const CONFIG = 'wrangler.toml';
-const KEYS_FILE = '.deploy.vars';
+import { CONFIG, deploymentOf, saveDatabaseId } from './deploy-config';
+import { tryWrangler, wrangler, wranglerAloud } from './wrangler';
 
 /** Each with the prefix of a value that is made for it. */
 const KEYS = { ADMIN_KEY: '', API_KEYS: 'app:', LOG_SECRET: '' };
@@ -24,15 +21,15 @@ const deploy = new Command('npm run deploy --')
   .description(
     'deploy to Cloudflare, with the SCORERS, GENERATORS and CORS_ORIGINS of the environment',
   )
+  .option('--env <name>', 'a separate deployment, such as staging, with its own log and keys')
   .option('--dry-run', 'show the plan; needs no account')
   .option('--replace <secret...>', "replace a secret that the Worker has with the environment's")
-  .action(({ dryRun, replace = [] }) => {
-    const { name, d1_databases, queues } = readWranglerConfig(CONFIG);
-    const database = d1_databases[0]!.database_name;
-    const queueNames = queues.consumers.flatMap(({ queue, dead_letter_queue }) => [
-      queue,
-      dead_letter_queue,
-    ]);
+  .action(({ env, dryRun, replace = [] }) => {
+    if (env !== undefined && !/^[a-z][a-z\d-]{0,29}$/.test(env))
+      throw new Failure('--env takes up to 30 lower-case letters, digits and dashes.');
+    const { worker, database, queues, addToConfig } = deploymentOf(env);
+    const inEnv = `--env=${env ?? ''}`;
+    const keysFile = env ? `.deploy.${env}.vars` : '.deploy.vars';
     const given = withTemplateFiles(givenSecrets(replace));
     validate(
       Access.and(Settings.partial({ LOG_SECRET: true })),
@@ -40,7 +37,12 @@ const deploy = new Command('npm run deploy --')
       'misconfigured',
     );
 
-    const present = dryRun ? [] : presentSecrets();
+    if (addToConfig)
+      console.log(`${dryRun ? 'A deploy adds' : 'Adding'} [env.${env!}] to ${CONFIG}.`);
+    if (!dryRun) addToConfig?.();
+    // Any command that needs an account signs in and asks which. Later ones use that choice.
+    if (!dryRun && process.stdin.isTTY) wranglerAloud(['d1', 'list']);
+    const present = dryRun ? [] : presentSecrets(inEnv);
     const kept = Object.keys(given).filter(
       (secret) => present.includes(secret) && !replace.includes(secret),
     );
@@ -53,45 +55,44 @@ const deploy = new Command('npm run deploy --')
     const scorers = secrets.SCORERS
       ? ''
       : ', scoring with the SCORERS that it has, else Workers AI';
-    let uploaded = '';
+    let url: string | undefined;
     const steps: [string, () => unknown][] = [
       [
         `Create the D1 database ${database} if it is missing, and put its id in ${CONFIG}`,
         () => provideDatabase(database),
       ],
-      ...queueNames.map((queue): [string, () => unknown] => [
+      ...queues.map((queue): [string, () => unknown] => [
         `Create the queue ${queue} if it is missing`,
         () => tryWrangler('queues', 'info', queue).ok || wrangler('queues', 'create', queue),
       ]),
       [
         'Apply new migrations, before the new code takes traffic',
-        () => wrangler('d1', 'migrations', 'apply', database, '--remote'),
+        () => wrangler('d1', 'migrations', 'apply', database, '--remote', inEnv),
       ],
       [
-        `Make the keys that the Worker lacks, and save them in ${KEYS_FILE}`,
-        () => Object.assign(secrets, missingKeys([...present, ...Object.keys(given)])),
+        `Make the keys that the Worker lacks, and save them in ${keysFile}`,
+        () => Object.assign(secrets, missingKeys([...present, ...Object.keys(given)], keysFile)),
       ],
-      [
-        `Deploy the Worker ${name}${scorers}`,
-        () => process.stdout.write((uploaded = upload(secrets))),
-      ],
+      [`Deploy the Worker ${worker}${scorers}`, () => (url = upload(secrets, inEnv))],
     ];
     if (taken.length > 0) console.log(`Secrets from the environment: ${taken.join(', ')}.`);
     for (const [index, [title, run]] of steps.entries()) {
       console.log(`${index + 1}. ${title}.`);
       if (!dryRun) run();
     }
-    if (dryRun) console.log(`\n${wrangler('deploy', '--dry-run')}Nothing was changed.`);
+    if (dryRun)
+      console.log(
+        `\n${wrangler('deploy', '--dry-run', addToConfig ? '--env=' : inEnv)}Nothing was changed.`,
+      );
     // After wrangler's output, which would bury them.
     for (const secret of kept)
       say(
         `Warning: ${secret} in the environment was NOT uploaded, because the Worker already has one.\n` +
-          `  To replace the Worker's: npm run deploy -- --replace ${secret}`,
+          `  To replace the Worker's: npm run deploy -- ${env ? `--env ${env} ` : ''}--replace ${secret}`,
       );
-    const url = /https:\/\/\S+\.workers\.dev/.exec(uploaded)?.[0] ?? 'URL';
     console.log(
-      `\nOnce it is live, test its scorers. The keys that were made are in ${KEYS_FILE}.\n` +
-        `  npx stepvote check --url ${url} --key KEY`,
+      `\nOnce it is live, test its scorers. The keys that were made are in ${keysFile}.\n` +
+        `  npx stepvote check --url ${url ?? 'URL'} --key KEY`,
     );
   });
 
@@ -107,9 +108,7 @@ function provideDatabase(name: string): string {
     wrangler('d1', 'create', name, '--update-config=false');
     id = find()!;
   }
-  // wrangler's commands on a remote database all need this.
-  const config = readFileSync(CONFIG, 'utf8').replace(/^database_id\b.*\r?\n/m, '');
-  writeFileSync(CONFIG, config.replace(/^database_name\b.*/m, `$&\ndatabase_id = "${id}"`));
+  saveDatabaseId(name, id);
   return id;
 }
 
@@ -126,26 +125,28 @@ function givenSecrets(replace: string[]): Record<string, string> {
 }
 
 /** The names of the Worker's secrets. Cloudflare never shows their values. */
-function presentSecrets(): string[] {
-  const { ok, stdout, stderr } = tryWrangler('secret', 'list');
-  if (!ok && !/Worker ".*" not found/.test(stderr))
+function presentSecrets(inEnv: string): string[] {
+  const { ok, stdout, stderr } = tryWrangler('secret', 'list', inEnv);
+  if (!ok && !/Worker ".*".* not found/.test(stderr))
     throw new Failure(`Could not list the Worker's secrets:\n${stderr}`);
   return ok ? (JSON.parse(stdout) as { name: string }[]).map(({ name }) => name) : [];
 }
 
-function missingKeys(known: string[]): Record<string, string> {
+function missingKeys(known: string[], keysFile: string): Record<string, string> {
   const missing = Object.entries(KEYS).filter(([name]) => !known.includes(name));
   return Object.fromEntries(
-    missing.map(([name, prefix]) => [name, keepSecret(name, prefix, KEYS_FILE)]),
+    missing.map(([name, prefix]) => [name, keepSecret(name, prefix, keysFile)]),
   );
 }
 
-/** Secrets go up with the code, so no version ever runs without them. */
-function upload(secrets: Record<string, string>): string {
+/** Gives the Worker's URL. Secrets go up with the code, so no version ever runs without them. */
+function upload(secrets: Record<string, string>, inEnv: string): string | undefined {
   const folder = mkdtempSync(join(tmpdir(), 'stepvote-'));
+  const [file, report] = [join(folder, 'secrets.json'), join(folder, 'report.ndjson')];
   try {
-    writeFileSync(join(folder, 'secrets.json'), JSON.stringify(secrets));
-    return wrangler('deploy', '--secrets-file', join(folder, 'secrets.json'));
+    writeFileSync(file, JSON.stringify(secrets));
+    wranglerAloud(['deploy', '--secrets-file', file, inEnv], { WRANGLER_OUTPUT_FILE_PATH: report });
+    return /"targets":\["(https:[^"]+)/.exec(readFileSync(report, 'utf8'))?.[1];
   } finally {
     rmSync(folder, { recursive: true });
   }

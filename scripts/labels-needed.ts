@@ -5,14 +5,15 @@
  */
 import { table } from '../src/cli/terminal';
 import { gradedPoolOf } from '../src/evaluation/grading';
+import { nameOf } from '../src/evaluation/names';
 import { requestOf } from '../src/evaluation/records';
-import { nameOf, tryStrategies } from '../src/evaluation/strategies';
+import { tryStrategies } from '../src/evaluation/strategies';
 import { compareArms } from '../src/experiments/verdict';
 import { quantile, range } from '../src/lib/numbers';
 import { seeded } from '../src/lib/random';
 import { mcNemar, shareTrue } from '../src/lib/statistics';
 import type { Replay } from '../src/server/routes/replay';
-import type { Outcome } from '../src/server/routes/requests';
+import type { LoggedRequest } from '../src/server/routes/requests';
 import { benchWorker, readPools } from './support';
 
 const [RUNS, MOST_LABELS] = [400, 50_000];
@@ -22,7 +23,7 @@ const worker = await benchWorker();
 const overruled: boolean[] = [];
 for (const { record } of rows) {
   const { id } = await worker.client.rerank(requestOf(record));
-  overruled.push((await worker.client.call<Outcome>('GET', `/requests/${id}`)).overruled);
+  overruled.push((await worker.client.call<LoggedRequest>('GET', `/requests/${id}`)).overruled);
   await worker.client.feedback({ id, gold: record.gold });
 }
 const replayed = (await worker.client.call<Replay>('GET', '/analytics/replay')).scorers[0]!;

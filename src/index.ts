@@ -1,4 +1,19 @@
 /** For a Worker of your own: mount `app`, and pass on the queue and cron events. */
-export { app } from './server/app';
+import { Hono } from 'hono';
+import { api } from './server/app';
+import type { AppEnv } from './server/middleware/context';
+import { servePages, type Pages } from './server/pages';
+
+/** Filled in by scripts/build.ts. */
+declare const PAGES: Pages;
+
+/**
+ * The API, the dashboard and `/docs`, at any path.
+ *
+ * @example
+ * export default { fetch: new Hono().route('/stepvote', app).fetch, queue, scheduled };
+ */
+export const app: Hono<AppEnv> = new Hono<AppEnv>().route('/', api).get('/*', servePages(PAGES));
+
 export { queue, scheduled } from './server/background';
 export type { Env } from './server/services';

@@ -1,5 +1,7 @@
 /** Finds the server that a command should talk to. */
 import { Stepvote } from '../client';
+import { validate } from '../lib/validation';
+import { Access } from '../server/config/variables';
 import { Url } from '../upstream/config';
 import { Failure, say } from './failure';
 import { newSecret, readVariables } from './local/secrets';
@@ -20,7 +22,7 @@ export async function withServer<T>(
   work: (client: Stepvote) => Promise<T>,
 ): Promise<T> {
   const { model, format } = target;
-  const localKey = readVariables(['ADMIN_KEY']).ADMIN_KEY;
+  const localKey = validate(Access, readVariables(['ADMIN_KEY']), 'misconfigured').ADMIN_KEY?.[0];
   if (target.url) {
     if (model ?? format)
       throw new Failure(

@@ -1,5 +1,6 @@
 import { ApiError } from '../client';
 import { StepvoteError } from '../lib/errors';
+import { printable } from './terminal';
 
 /** A failure that the user can mend. It is shown as its message, with no stack. */
 export class Failure extends Error {
@@ -18,7 +19,8 @@ export async function runCommand(command: { parseAsync(): Promise<unknown> }): P
   } catch (error) {
     const ours = [Failure, StepvoteError, ApiError].some((kind) => error instanceof kind);
     if (!(error instanceof Error && (ours || 'syscall' in error))) throw error;
-    say(`stepvote: ${error.message}`);
+    // It may quote a file or a server.
+    say(`stepvote: ${printable(error.message)}`);
     process.exit(1);
   }
 }

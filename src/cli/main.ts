@@ -18,5 +18,12 @@ const program = new Command('stepvote')
 for (const command of [serve, backend, check, rerank, evaluate, label, train])
   program.addCommand(command);
 
+// `--model` asks for a local scorer, which a server that merely sits in the environment must not override.
+program.hook('preAction', (_, command) => {
+  if (!(command.getOptionValue('model') ?? command.getOptionValue('format'))) return;
+  for (const name of ['url', 'key'])
+    if (command.getOptionValueSource(name) === 'env') command.setOptionValue(name, undefined);
+});
+
 exitOnSignals();
 await runCommand(program);

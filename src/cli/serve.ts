@@ -60,7 +60,7 @@ async function checkFree(port: number): Promise<void> {
 }
 
 function welcome({ url, backend }: Stack, secrets: { ADMIN_KEY: string }): string {
-  const { ADMIN_KEY = '', API_KEYS } = Access.parse(secrets);
+  const { ADMIN_KEY: [ADMIN_KEY = ''] = [], API_KEYS } = Access.parse(secrets);
   const key = API_KEYS?.[0]?.key ?? ADMIN_KEY;
   const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
   const scorer = backend

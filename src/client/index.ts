@@ -1,10 +1,13 @@
 /** A typed client for a stepvote deployment. It needs only `fetch`. */
-import type * as z from 'zod';
-import type { FeedbackReply, FeedbackRequest } from '../experiments/feedback';
-import type { ErrorCode, ErrorReply } from '../lib/errors';
 import { parseOrNull } from '../lib/json';
-import type { RerankReply } from '../ranking/reply';
-import type { RerankRequest } from '../ranking/request';
+import type {
+  ErrorCode,
+  ErrorReply,
+  FeedbackReply,
+  FeedbackRequest,
+  RerankReply,
+  RerankRequest,
+} from './types';
 
 export type { FeedbackReply, FeedbackRequest, RerankReply, RerankRequest };
 
@@ -89,7 +92,7 @@ export class Stepvote {
     if (response.ok && reply) return reply as T;
 
     const { status, headers } = response;
-    const { error } = (reply ?? {}) as Partial<z.infer<typeof ErrorReply>>;
+    const { error } = (reply ?? {}) as Partial<ErrorReply>;
     if (!error?.code)
       throw new ApiError('bad_reply', `${url} answered ${status}, but not as stepvote does.`, {
         status,

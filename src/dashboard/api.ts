@@ -7,6 +7,9 @@ export type Call = Stepvote['call'];
 
 export const Api = createContext<Call>(() => Promise.reject(new Error('No key has been given.')));
 
+/** Counts the page's reloads. Its queries all run again together, so that no figure goes stale beside another. */
+export const Reloads = createContext<[count: number, reload: () => void]>([0, () => undefined]);
+
 export interface Query<T> {
   data?: T;
   error?: Error;
@@ -17,7 +20,7 @@ export interface Query<T> {
 /** GETs `path`. The old reply stays while the same path is read again, so the page holds still. */
 export function useQuery<T>(path: string): Query<T> {
   const call = useContext(Api);
-  const [attempt, setAttempt] = useState(0);
+  const [attempt, reload] = useContext(Reloads);
   const [last, setLast] = useState<{ path: string; attempt: number; data?: T; error?: Error }>();
 
   useEffect(() => {
@@ -41,9 +44,6 @@ export function useQuery<T>(path: string): Query<T> {
 
   const known = last?.path === path ? last : undefined;
   const loading = known?.attempt !== attempt;
-  const reload = () => {
-    setAttempt(attempt + 1);
-  };
   return { data: known?.data, error: loading ? undefined : known.error, loading, reload };
 }
 

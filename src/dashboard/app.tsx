@@ -4,6 +4,7 @@ import { useWatched } from './events';
 import { useKey } from './key';
 import { Session } from './session';
 import { SignIn } from './sign-in';
+import { forgetItems } from './tab-storage';
 
 /** A header can hold nothing else, and `fetch` would report the rest as a network fault. */
 const SENDABLE = /^[!-~]+$/;
@@ -13,22 +14,27 @@ export function App() {
   const [refused, setRefused] = useState(false);
   const [path] = useWatched(window, 'hashchange', () => /^#(\/.*)/.exec(location.hash)?.[1] ?? '/');
   const usable = key !== null && SENDABLE.test(key);
-  const signOut = (wasRefused: boolean) => () => {
+  // Drafts outlast a change of key, but not signing out.
+  const dropKey = (wasRefused: boolean) => () => {
     setRefused(wasRefused);
     setKey(null);
+  };
+  const signOut = () => {
+    forgetItems();
+    dropKey(false)();
   };
 
   return (
     <>
-      <Bar path={path} onSignOut={usable ? signOut(false) : undefined} />
+      <Bar path={path} onSignOut={usable ? signOut : undefined} />
       <main>
         {usable ? (
           <Session
             key={key}
             apiKey={key}
             path={path}
-            onRefused={signOut(true)}
-            onChangeKey={signOut(false)}
+            onRefused={dropKey(true)}
+            onChangeKey={dropKey(false)}
           />
         ) : (
           <SignIn refused={refused || key !== null} onKey={setKey} />

@@ -11,7 +11,7 @@ export function Bar({ path, onSignOut }: { path: string; onSignOut?: () => void 
   return (
     <header class="bar">
       <span class="brand">
-        <img src="/icon.svg" alt="" />
+        <img src="icon.svg" alt="" />
         stepvote
       </span>
       {onSignOut && (
@@ -23,7 +23,7 @@ export function Bar({ path, onSignOut }: { path: string; onSignOut?: () => void 
           ))}
         </nav>
       )}
-      <a href="/docs">API reference</a>
+      <a href="docs">API reference</a>
       {onSignOut && (
         <button class="quiet" onClick={onSignOut}>
           Sign out

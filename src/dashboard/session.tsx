@@ -1,7 +1,10 @@
+import type { ComponentChildren } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { ApiError, Stepvote } from '../client';
-import { Api, type Call } from './api';
+import { Api, Reloads, type Call } from './api';
+import { LogStatus } from './log-status';
 import { Playground } from './playground/page';
+import { API_ROOT } from './root';
 import { adminPageAt } from './routes';
 import { Page } from './ui/page';
 import { Empty } from './ui/states';
@@ -17,7 +20,7 @@ interface Props {
 export function Session({ apiKey, path, onRefused, onChangeKey }: Props) {
   const [forbidden, setForbidden] = useState(false);
   const call = useMemo((): Call => {
-    const client = new Stepvote({ url: location.origin, key: apiKey });
+    const client = new Stepvote({ url: API_ROOT, key: apiKey });
     return async (...request) => {
       try {
         return await client.call(...request);
@@ -29,7 +32,7 @@ export function Session({ apiKey, path, onRefused, onChangeKey }: Props) {
     };
   }, [apiKey]);
 
-  // Once opened, the playground is only ever hidden, so that it keeps what was typed.
+  // Once opened, the playground is only ever hidden, so that it keeps its result.
   const inPlayground = path === '/';
   const opened = useRef(false);
   opened.current ||= inPlayground;
@@ -40,10 +43,29 @@ export function Session({ apiKey, path, onRefused, onChangeKey }: Props) {
       {opened.current && <Playground hidden={!inPlayground} />}
       {!inPlayground && (
         <div key={path}>
-          {!page ? <NoSuchPage /> : forbidden ? <NeedsAdmin onChangeKey={onChangeKey} /> : page}
+          {!page ? (
+            <NoSuchPage />
+          ) : forbidden ? (
+            <NeedsAdmin onChangeKey={onChangeKey} />
+          ) : (
+            <AdminPage>{page}</AdminPage>
+          )}
         </div>
       )}
     </Api.Provider>
+  );
+}
+
+function AdminPage({ children }: { children: ComponentChildren }) {
+  const [count, setCount] = useState(0);
+  const reload = () => {
+    setCount((before) => before + 1);
+  };
+  return (
+    <Reloads.Provider value={[count, reload]}>
+      <LogStatus />
+      {children}
+    </Reloads.Provider>
   );
 }
 

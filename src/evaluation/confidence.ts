@@ -5,7 +5,8 @@ import { mean } from '../lib/numbers';
 import { chancesIn } from '../ranking/fit';
 import { nextPoolSize } from '../search/sample';
 import type { GradedPool } from './grading';
-import { evidenceOf, nameOf, winnerOf, type Fitted, type Trial } from './strategies';
+import { nameOf } from './names';
+import { evidenceOf, winnerOf, type Fitted, type Trial } from './strategies';
 import type { Subsets } from './subsets';
 
 export const ConfidenceReport = z.object({

@@ -5,10 +5,10 @@ import { shareTrue } from '../lib/statistics';
 import { compare, Comparison, oneSampleOf } from './comparison';
 import { ConfidenceReport, reportOnConfidence } from './confidence';
 import type { GradedPool, GradedQuestion } from './grading';
+import { nameOf } from './names';
 import {
   fitHeldOut,
   judgeOf,
-  nameOf,
   trialInUse,
   tryStrategies,
   type InUse,

@@ -185,7 +185,3 @@ function fitB(results: boolean[][]): Pick<Trial, 'b' | 'heldOutB' | 'right'> {
     right: pools.map((pool) => results[chosen[pool % FOLDS]!]![pool]!),
   };
 }
-
-export function nameOf({ aggregator, reducer }: Pick<Trial, 'aggregator' | 'reducer'>): string {
-  return reducer ? `${aggregator} ${reducer}` : aggregator;
-}

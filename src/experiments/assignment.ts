@@ -28,7 +28,7 @@ export interface Assignment {
 }
 
 export interface Enrolment
-  extends Omit<ArmStrategy, 'generator'>, Pick<RerankRequest, 'domain' | 'user'> {
+  extends Omit<ArmStrategy, 'generator'>, Pick<RerankRequest, 'domain' | 'user' | 'experiments'> {
   /** Whether stepvote writes the candidates. */
   generates?: boolean;
   /** Whether they brought their own scores, which leaves an arm no say in how they are scored. */
@@ -43,6 +43,7 @@ export async function assign(
   canRun: (inherited: ArmStrategy) => boolean,
 ): Promise<Assignment> {
   const inherited = strategyInForce(experiments, asked.domain);
+  if (asked.experiments === false) return { inherited };
   if (!current) {
     const message = 'Experiments could not be read, so this request took part in none.';
     return {

@@ -1,6 +1,7 @@
 /** What an experiment is, and how it may change. */
 import * as z from 'zod';
 import { StepvoteError } from '../lib/errors';
+import { EXAMPLE_DOMAIN } from '../lib/examples';
 import { Label } from '../lib/fields';
 import { listOf } from '../lib/validation';
 import { Arm, ArmStrategy } from './arms';
@@ -38,7 +39,17 @@ export const ExperimentChange = z
       "With `ended`: the arm whose strategy becomes the domain's default.",
     ),
   })
-  .meta({ id: 'ExperimentChange' });
+  .meta({
+    id: 'ExperimentChange',
+    example: {
+      status: 'paused',
+      domain: EXAMPLE_DOMAIN,
+      arms: [
+        { name: 'now', strategy: { aggregator: 'first' } },
+        { name: 'vote', strategy: { aggregator: 'wmv' } },
+      ],
+    },
+  });
 
 export type ExperimentChange = z.infer<typeof ExperimentChange>;
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { EXAMPLE_ID } from '../lib/examples';
 import { Answer, Score } from '../lib/fields';
 import { listOf } from '../lib/validation';
 
@@ -24,7 +25,7 @@ export const FeedbackRequest = z
     path: ['withdraw'],
     error: 'names a field that is also given',
   })
-  .meta({ id: 'FeedbackRequest' });
+  .meta({ id: 'FeedbackRequest', example: { id: EXAMPLE_ID, gold: '51' } });
 
 export type FeedbackRequest = z.infer<typeof FeedbackRequest>;
 

@@ -2,8 +2,9 @@
 import * as z from 'zod';
 import type { Comparison } from '../evaluation/comparison';
 import type { GradedQuestion } from '../evaluation/grading';
+import { nameOf } from '../evaluation/names';
 import { PoolReport, reportOnPools } from '../evaluation/pools';
-import { nameOf, type InUse } from '../evaluation/strategies';
+import { type InUse } from '../evaluation/strategies';
 
 /** Replay shares its isolate with live requests, so a large sample is shuffled only once. */
 const SAMPLING = { seed: 0, candidates: 8_000 };

@@ -11,7 +11,7 @@ interface Past {
 }
 
 /** The experiment whose winner a domain's requests follow: its own latest, else the latest for all. */
-export function rulingExperiment<T extends Past>(
+function rulingExperiment<T extends Past>(
   experiments: readonly T[],
   domain?: string | null,
 ): T | undefined {
@@ -26,6 +26,20 @@ export function strategyInForce(experiments: readonly Past[], domain?: string | 
   if (!ruling) return {};
   const winner = ruling.arms.find(({ name }) => name === ruling.winner)!;
   return overlay(baseOf(ruling, experiments), winner);
+}
+
+/** The strategy in force for all requests, if a winner has set one, then for each domain that has its own. */
+export function allInForce<T extends Past & { name: string }>(
+  experiments: readonly T[],
+): { domain: string | null; experiment: string; strategy: ArmStrategy }[] {
+  return experiments
+    .filter((one) => one === rulingExperiment(experiments, one.domain))
+    .map(({ name, domain }) => ({
+      domain,
+      experiment: name,
+      strategy: strategyInForce(experiments, domain),
+    }))
+    .sort((a, b) => (a.domain ?? '').localeCompare(b.domain ?? ''));
 }
 
 /** What a running experiment's arms lie over. In one for all domains, a domain keeps its own winner under them. */

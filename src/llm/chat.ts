@@ -114,7 +114,7 @@ export class Chat {
   #negotiate(wanted: ChatRequest, calls: Calls): Promise<Completion> {
     const parameters = this.#parameters;
     const suspects: Optional[] = [];
-    return calls.make(async (signal) => {
+    return calls.make(async (signal, headers) => {
       const sent = parameters.toSend(wanted, suspects);
       const without = (suspect: Optional) => (suspects.push(suspect), new TryAgain());
       const explain: Call['explain'] = (message, reason) => {
@@ -123,7 +123,7 @@ export class Chat {
         if (suspect && (suspect !== 'n' || !needed || needed === 'n')) return without(suspect);
         return needed ? new RefusedParameter(needed) : undefined;
       };
-      const completion = await this.#call(sent, { signal, explain });
+      const completion = await this.#call(sent, { signal, headers, explain });
       if (ignoresLimit(completion, sent) && parameters.mayDrop('max_completion_tokens', wanted))
         throw without('max_completion_tokens');
       for (const suspect of suspects) parameters.learn(suspect, wanted);

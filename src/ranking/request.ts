@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Message, providerObject } from '../conversations/messages';
 import { isProviderReply, type ProviderReply } from '../conversations/replies';
+import { EXAMPLE_RERANK } from '../lib/examples';
 import { Answer, Label, LogitBias, MAX_TIMEOUT_MS, Score } from '../lib/fields';
 import { listOf, longListOf } from '../lib/validation';
 import { AGGREGATOR_NAMES } from './aggregators';
@@ -113,6 +114,10 @@ export const RerankRequest = z
       .nullish()
       .describe('Your end user, kept in the log as a keyed hash.'),
     store: z.boolean().nullish().describe('Keep the text in the log. Default: false.'),
+    experiments: z
+      .boolean()
+      .nullish()
+      .describe('False keeps a trial of your own out of experiments. Default: true.'),
     timeout_ms: z
       .int()
       .min(1)
@@ -123,13 +128,7 @@ export const RerankRequest = z
   })
   .meta({
     id: 'RerankRequest',
-    example: {
-      question: 'What is 17 × 3?',
-      candidates: [
-        '10 × 3 = 30 and 7 × 3 = 21.\n\n30 + 21 = 51.\n\nThe answer is 51.',
-        '10 × 3 = 30 and 7 × 3 = 24.\n\n30 + 24 = 54.\n\nThe answer is 54.',
-      ],
-    },
+    example: EXAMPLE_RERANK,
   });
 
 export type RerankRequest = z.infer<typeof RerankRequest>;

@@ -14,6 +14,7 @@ import { reduce } from './reducers';
 import { scoreInRounds } from './rounds';
 import { runawaysAmong } from './runaways';
 import { contendersOf, noScores, suppliedScores, type Scores } from './scores';
+import { leadersOf } from './vote';
 
 /** A scorer that hangs must leave its fallback some of the deadline. */
 const SHARE_BEFORE_FALLBACK = 2 / 3;
@@ -25,6 +26,8 @@ export interface ScoreContext {
   caller?: string;
   /** Aborts when the caller leaves. */
   signal?: AbortSignal;
+  /** The caller's trace context, as headers. */
+  trace?: Record<string, string>;
   /** What is left of a search's budget, which scoring has to keep within too. */
   allowance?: { calls: number; ms: number };
 }
@@ -122,8 +125,11 @@ export function scorerError({ name }: Scorer, { reason, message }: UpstreamError
 }
 
 function degraded(pool: Pool, code: string, cause: string): ScoredPool {
-  const served = pool.groups.length > 0 ? 'the majority answer' : 'the first complete candidate';
-  const message = `${cause}, so this is ${served}.`;
+  const counted =
+    leadersOf(pool.candidates).length > 1
+      ? 'the first of the answers that tie for the most votes'
+      : 'the majority answer';
+  const message = `${cause}, so this is ${pool.groups.length > 0 ? counted : 'the first complete candidate'}.`;
   return { pool, strategy: null, scores: noScores(pool), degraded: { code, message } };
 }
 
@@ -134,11 +140,11 @@ function deadlineOf({ timeoutMs }: Plan, { allowance }: ScoreContext): number {
 function withinLimits<T>(
   scorer: Scorer,
   timeoutMs: number,
-  { usage, signal, allowance }: ScoreContext,
+  { usage, signal, trace, allowance }: ScoreContext,
   work: (calls: Calls) => Promise<T>,
 ): Promise<T> {
   const maxCalls = Math.min(scorer.maxCalls, usage.calls + (allowance?.calls ?? Infinity));
-  return Calls.within({ timeoutMs, maxCalls, signal }, usage, work);
+  return Calls.within({ timeoutMs, maxCalls, signal, headers: trace }, usage, work);
 }
 
 /** While the pool is more than the scorer takes, its runaways become incomplete and it starts again. */

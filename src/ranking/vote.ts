@@ -47,10 +47,11 @@ export function entrantsOf(ballots: readonly Side[]): number[][] {
   return [...entrants.values()];
 }
 
-/** The candidates that a plain count would choose among. Empty when there is no vote. */
-export function majorityOf(ballots: readonly Side[]): number[] {
-  const standings = entrantsOf(ballots).map((members) => ({ members, weight: 0 }));
-  return standings.sort(byStanding)[0]?.members ?? [];
+/** The entrants with the most votes, earliest first. Several when a plain count is a tie. */
+export function leadersOf(ballots: readonly Side[]): number[][] {
+  const entrants = entrantsOf(ballots);
+  const most = Math.max(...entrants.map(({ length }) => length));
+  return entrants.filter(({ length }) => length === most);
 }
 
 /** Ranks entrants by weight and candidates by entrant, then score. An unknown score weighs as 0. */

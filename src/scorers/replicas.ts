@@ -40,6 +40,7 @@ export function replicated(replicas: readonly Replica[]): ScorerKind {
       const prepared = first.prepare(job);
       return { calls: prepared.calls, run: (calls) => run(job, prepared, calls) };
     },
+    replicas: replicas.map(({ kind }) => kind),
     ready: (calls) =>
       Promise.any(replicas.map(({ kind }) => kind.ready(calls))).catch((all: unknown) => {
         throw (all as AggregateError).errors[0];

@@ -48,6 +48,8 @@ export interface ScorerKind {
   judges?(): Judged;
   /** Resolves when the model can be reached. */
   ready(calls: Calls): Promise<void>;
+  /** Where it has several servers. It is ready when any of them is. */
+  replicas?: Pick<ScorerKind, 'ready'>[];
   /** For the circuit breaker, where the kind has a quicker test than scoring one step. */
   probe?(calls: Calls): Promise<void>;
 }

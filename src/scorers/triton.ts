@@ -36,7 +36,7 @@ export function triton(endpoint: Endpoint): ScorerKind {
     candidates: string[][],
     calls: Calls,
   ) {
-    const reply = await calls.make((signal) => {
+    const reply = await calls.make((signal, headers) => {
       const timeout_ms = Math.max(1, Math.ceil(calls.remainingMs));
       const data = [
         JSON.stringify({ question, history, candidates, judges, timeout_ms, cache_scope: caller }),
@@ -45,7 +45,7 @@ export function triton(endpoint: Endpoint): ScorerKind {
         parameters: { timeout: timeout_ms * 1000 },
         inputs: [{ name: 'request', shape: [1, 1], datatype: 'BYTES', data }],
       };
-      return send(endpoint, '/v2/models/prm/infer', { body, signal, explain });
+      return send(endpoint, '/v2/models/prm/infer', { body, signal, headers, explain });
     });
     const output = readReply(Output, readReply(Envelope, reply).outputs[0].data[0]);
     if (output.scores.length !== candidates.length) throw new UpstreamError('bad_reply');

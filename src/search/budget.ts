@@ -32,7 +32,7 @@ export class Budget {
 
   constructor(
     readonly limits: Limits,
-    private readonly caller: Pick<ScoreContext, 'caller' | 'signal'>,
+    private readonly caller: Pick<ScoreContext, 'caller' | 'signal' | 'trace'>,
     /** How many generator calls may be open at once. */
     private readonly concurrency?: number,
   ) {
@@ -60,6 +60,7 @@ export class Budget {
       maxCalls,
       concurrency: this.concurrency,
       signal: this.caller.signal,
+      headers: this.caller.trace,
     };
     return this.within(timeoutMs, () => Calls.within(limits, this.generator, work));
   }

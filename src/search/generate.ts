@@ -42,7 +42,7 @@ export interface Generation {
 export async function generate(
   { generator, chat, prompt }: Task,
   plan: SearchPlan,
-  caller: Pick<ScoreContext, 'caller' | 'signal'> = {},
+  caller: Pick<ScoreContext, 'caller' | 'signal' | 'trace'> = {},
 ): Promise<Generation> {
   const budget = new Budget(plan.limits, caller, callsAtOnce(chat));
   const writer = new Writer(generator, chat, budget);

@@ -5,7 +5,8 @@ import { RerankRequest, StrategyFields } from '../ranking/request';
 import { MAX_STEPS } from '../text/steps';
 import { SEARCH_DEFAULTS, type SearchSize } from './plan';
 
-const { options, answer_format, top_n, domain, store, on_scorer_error } = RerankRequest.shape;
+const { options, answer_format, top_n, domain, store, experiments, on_scorer_error } =
+  RerankRequest.shape;
 
 const size = (name: SearchSize, max: number, description: string) =>
   z.int().min(1).max(max).nullish().describe(`${description} Default: ${SEARCH_DEFAULTS[name]}.`);
@@ -33,6 +34,7 @@ export const SearchOptions = z.strictObject({
   top_n,
   domain,
   store,
+  experiments,
   on_scorer_error,
 });
 

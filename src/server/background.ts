@@ -13,6 +13,7 @@ export function queue(batch: MessageBatch<LogMessage>, env: Env): Promise<void> 
 
 export async function scheduled({ scheduledTime }: ScheduledController, env: Env): Promise<void> {
   const services = servicesOf(env);
+  await services.refusals.write();
   await applyRetention(env.DB, services.retention, scheduledTime);
   for (const { code, message } of await standingWarnings(services)) {
     if (!warned.has(code)) console.warn(JSON.stringify({ event: code, message }));

@@ -4,7 +4,7 @@
  * a few requests are rehearsed there. It allows no I/O, timer or random number.
  */
 import { desc } from 'drizzle-orm';
-import { drizzle } from 'drizzle-orm/d1';
+import { QueryBuilder } from 'drizzle-orm/sqlite-core';
 import { parseJson, validate } from '../lib/validation';
 import { decide } from '../ranking/decide';
 import { planRanking, strategyFor } from '../ranking/plan';
@@ -43,12 +43,7 @@ const OPENINGS = ['', '', '“So” — ', '“So” — '];
 
 export function warmUp(): void {
   standalone.router.match('POST', '/rerank');
-  // Only builds the query, and so needs no database.
-  drizzle({} as D1Database)
-    .select()
-    .from(experiments)
-    .orderBy(desc(experiments.name))
-    .toSQL();
+  new QueryBuilder().select().from(experiments).orderBy(desc(experiments.name)).toSQL();
   validate(Access, { ADMIN_KEY: 'key', API_KEYS: 'app:key' });
   const SCORERS = JSON.stringify({ gpu: { kind: 'triton', url: 'https://gpu.invalid' } });
   const scorers = createScorers(

@@ -14,6 +14,8 @@ export interface CallLimits {
   concurrency?: number;
   /** Aborts when the caller leaves. */
   signal?: AbortSignal;
+  /** Sent with each call: the caller's trace context. */
+  headers?: Record<string, string>;
   /**
    * Another server can take the work over. Nothing is then retried, and one connection is kept
    * free for asking whether this one is alive.
@@ -98,10 +100,10 @@ export class Calls {
 
   /** Pauses. Throws as soon as the time is up or the work is cancelled. */
   async wait(ms: number): Promise<void> {
-    let timer: ReturnType<typeof setTimeout> | null = null;
+    let timer!: ReturnType<typeof setTimeout>;
     await this.#unlessAborted(new Promise((resolve) => (timer = setTimeout(resolve, ms)))).finally(
       () => {
-        clearTimeout(timer!);
+        clearTimeout(timer);
       },
     );
   }
@@ -116,7 +118,9 @@ export class Calls {
   }
 
   /** Makes one call. It keeps its slot while it backs off, which eases an overloaded service. */
-  make<T>(attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  make<T>(
+    attempt: (signal: AbortSignal, headers?: CallLimits['headers']) => Promise<T>,
+  ): Promise<T> {
     const { signal } = this.#abort;
     return this.#slot(async () => {
       for (let retry = 0; ;) {
@@ -125,7 +129,7 @@ export class Calls {
 
         this.usage.calls++;
         try {
-          return await this.#unlessAborted(attempt(signal));
+          return await this.#unlessAborted(attempt(signal, this.limits.headers));
         } catch (error) {
           signal.throwIfAborted();
           if (error instanceof TryAgain) continue;

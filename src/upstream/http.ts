@@ -25,6 +25,7 @@ const TOO_LONG = /context[ _](length|size|window)|maximum model length/i;
 
 export interface Call {
   signal: AbortSignal;
+  headers?: Record<string, string>;
   /** Sent as JSON in a POST. Without one, the call is a GET. */
   body?: unknown;
   /** Recognises an error body that means something particular to this service. */
@@ -35,7 +36,7 @@ export interface Call {
 export async function send(
   { url, token }: Endpoint,
   path: string,
-  { signal, body, explain }: Call,
+  { signal, headers, body, explain }: Call,
 ): Promise<string> {
   let response: Response;
   let text: string;
@@ -43,6 +44,7 @@ export async function send(
     response = await fetch(url + path, {
       method: body === undefined ? 'GET' : 'POST',
       headers: {
+        ...headers,
         'content-type': 'application/json',
         ...(token && { authorization: `Bearer ${token}` }),
       },

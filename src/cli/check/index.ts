@@ -1,5 +1,6 @@
 import { Command } from '@commander-js/extra-typings';
 import { ApiError, type Stepvote } from '../../client';
+import type { Notice } from '../../lib/fields';
 import { mean, quantile } from '../../lib/numbers';
 import { withServer } from '../connect';
 import { alone, waitingOutRateLimits } from '../direct';
@@ -36,13 +37,17 @@ export const check = new Command('check')
   .addOption(formatOption())
   .addOption(jsonOption())
   .action(async (options) => {
-    const reports = await withServer(options, true, async (client) => {
+    const { reports, warnings } = await withServer(options, true, async (client) => {
       const done: Report[] = [];
       for (const scorer of await scorersOf(client, options.scorer))
         done.push(await checkScorer(client, scorer));
-      return done;
+      return { reports: done, warnings: await replicasDown(client) };
     });
-    console.log(options.json ? JSON.stringify({ scorers: reports }, null, 2) : describe(reports));
+    console.log(
+      options.json
+        ? JSON.stringify({ scorers: reports, warnings }, null, 2)
+        : describe(reports, warnings),
+    );
     const failed = reports.filter(({ status }) => status !== 'ok' && status !== 'weak');
     if (failed.length > 0)
       throw new Failure(
@@ -56,6 +61,14 @@ async function scorersOf(client: Stepvote, only?: string): Promise<Listed[]> {
   if (chosen.length === 0)
     throw new Failure(`No such scorer. There are: ${scorers.map(({ name }) => name).join(', ')}.`);
   return chosen.map(({ name, kind }) => ({ name, kind }));
+}
+
+/** The other replicas take over a dead one's cases, so those alone would not show it. */
+async function replicasDown(client: Stepvote): Promise<string[]> {
+  const ready = await client.call<{ warnings?: Notice[] }>('GET', '/ready').catch(() => undefined);
+  return (ready?.warnings ?? []).flatMap(({ code, message }) =>
+    code === 'replica_down' ? [message] : [],
+  );
 }
 
 /** One case at a time, so that each is timed alone. */
@@ -91,7 +104,7 @@ async function trial(client: Stepvote, { name }: Listed, one: Case): Promise<Tri
   return { domain, sound: sound!, faulty: faulty!, ms, tokens: usage.scorer_tokens };
 }
 
-function describe(reports: Report[]): string {
+function describe(reports: Report[], warnings: string[]): string {
   const figures = (cases: Trial[]) => [
     `${tally(cases).lower} of ${cases.length}`,
     mean(cases.map(({ sound }) => sound)).toFixed(2),
@@ -117,5 +130,5 @@ function describe(reports: Report[]): string {
   );
   const caveat =
     'The cases are few, easy and model-labelled: they show a broken scorer, not a good one.';
-  return [rows, ...advice, caveat].join('\n\n');
+  return [rows, ...advice, ...warnings.map((warning) => oneLine(warning)), caveat].join('\n\n');
 }

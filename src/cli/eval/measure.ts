@@ -132,7 +132,7 @@ export async function measureProbes(run: Run): Promise<Report> {
 function refuseUnlessOneForEach(name: string, scores: number[], steps: string[]): void {
   if (scores.length === steps.length) return;
   throw new Failure(
-    scores.length === 1 && !/<\/think/.test(steps.join())
+    scores.length === 1 && !steps.join().includes('</think')
       ? 'This scorer judges whole answers, so it has no step scores to measure. Give it a pool file.'
       : `${name}: steps: only those after a <think> block are scored; remove the block.`,
   );

@@ -1,6 +1,6 @@
 /** A report on a pool file, as text. */
+import { nameOf } from '../../evaluation/names';
 import type { PoolReport } from '../../evaluation/pools';
-import { nameOf } from '../../evaluation/strategies';
 import { MIN_LABELS } from '../../fitting/train';
 import { oneLine, table } from '../terminal';
 import { fixed, percent, signed } from './figures';

@@ -14,20 +14,29 @@ const ENTRY = `import worker from './worker/worker.js';
 import { wrap } from './wrapper.js';
 export default wrap(worker);`;
 
-export function wrappedWorker(variables: object, enqueue: (json: string) => Promise<void>) {
+export interface LocalQueue {
+  send(json: string): Promise<void>;
+  /** How many messages are waiting. */
+  backlog(): Promise<number>;
+}
+
+export function wrappedWorker(variables: object, queue: LocalQueue) {
   const token = randomUUID();
 
-  async function take(request: IncomingMessage): Promise<void> {
+  /** A POST sends a message, and a GET asks for the backlog. */
+  async function take(request: IncomingMessage): Promise<string> {
+    if (request.method === 'GET') return String(await queue.backlog());
     const json = await text(request);
     if (serialize(JSON.parse(json)).length > MESSAGE_BYTES) throw new Error('Message too large');
-    await enqueue(json);
+    await queue.send(json);
+    return '';
   }
 
   function node(request: IncomingMessage, response: ServerResponse): void {
     // Or workerd might send the next message just as Node closes the idle connection.
     response.setHeader('connection', 'close');
     take(request).then(
-      () => response.writeHead(204).end(),
+      (reply) => response.end(reply),
       (error: unknown) => response.writeHead(500).end(String(error)),
     );
   }

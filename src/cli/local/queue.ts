@@ -36,6 +36,10 @@ export class DiskQueue {
     return files.save(this.#waiting, json);
   }
 
+  async backlog(): Promise<number> {
+    return (await files.list(this.#waiting)).length;
+  }
+
   /** Delivers every message now, dead letters too. One that fails is left as it was. */
   flush(): Promise<void> {
     return this.#inTurn(async () => {

@@ -40,7 +40,13 @@ export interface LocalWorker {
 export async function startWorker({ port = 0, ...setup }: WorkerSetup): Promise<LocalWorker> {
   const { stateDir, release } = stateIn(setup.stateDir);
   const say = (line: string) => setup.onOutput?.(line);
-  const runtime = await startRuntime({ ...setup, stateDir }, (json) => queue.send(json));
+  const runtime = await startRuntime(
+    { ...setup, stateDir },
+    {
+      send: (json) => queue.send(json),
+      backlog: () => queue.backlog(),
+    },
+  );
   const { miniflare, sql, ended } = runtime;
   const queue: DiskQueue = new DiskQueue({
     stateDir,

@@ -4,11 +4,8 @@ import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { packaged } from '../paths';
 
-const WranglerConfig = z.object({
-  name: z.string(),
-  compatibility_date: z.string(),
-  compatibility_flags: z.array(z.string()),
-  assets: z.object({ directory: z.string(), run_worker_first: z.array(z.string()) }),
+/** What an environment does not inherit. */
+export const Bindings = z.object({
   d1_databases: z.array(
     z.object({ binding: z.string(), database_name: z.string(), preview_database_id: z.string() }),
   ),
@@ -27,9 +24,19 @@ const WranglerConfig = z.object({
   ratelimits: z.array(
     z.object({
       name: z.string(),
+      namespace_id: z.string(),
       simple: z.object({ limit: z.int(), period: z.literal([10, 60]) }),
     }),
   ),
+});
+
+export type Bindings = z.infer<typeof Bindings>;
+
+const WranglerConfig = Bindings.extend({
+  name: z.string(),
+  compatibility_date: z.string(),
+  compatibility_flags: z.array(z.string()),
+  assets: z.object({ directory: z.string(), run_worker_first: z.array(z.string()) }),
 });
 
 export function readWranglerConfig(file: string): z.infer<typeof WranglerConfig> {

@@ -33,7 +33,10 @@ export function wrap(worker: Worker): Omit<Worker, 'scheduled'> {
   // The Worker keeps its services for as long as it sees the same object.
   let workerEnv: (Env & { LOG_QUEUE: object }) | undefined;
   const withDiskQueue = (env: Env) =>
-    (workerEnv ??= { ...env, LOG_QUEUE: { send: (body: unknown) => send(env, body) } });
+    (workerEnv ??= {
+      ...env,
+      LOG_QUEUE: { send: (body: unknown) => send(env, body), metrics: () => metrics(env) },
+    });
 
   const commands = (env: Env, context: Context): Commands => ({
     deliver: (delivery) => deliver(delivery, (batch) => worker.queue(batch, env, context)),
@@ -71,6 +74,12 @@ async function send({ DISK_QUEUE }: Env, body: unknown): Promise<void> {
     body: JSON.stringify(body),
   });
   if (!response.ok) throw new Error(await response.text());
+}
+
+async function metrics({ DISK_QUEUE }: Env): Promise<{ backlogCount: number }> {
+  const response = await DISK_QUEUE.fetch('http://queue/');
+  if (!response.ok) throw new Error(await response.text());
+  return { backlogCount: Number(await response.text()) };
 }
 
 /** As on Cloudflare, a message's first verdict stands. With none, it is retried if the handler throws. */

@@ -1,9 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { SEARCH_NAMES } from '../../search';
-import { StrategyFields, type StrategyDraft } from '../ranking/strategy';
-import { binder, Input } from '../ui/fields';
-
-const SEARCHES = { search: SEARCH_NAMES };
+import { strategyBinder, StrategyFields, type StrategyDraft } from '../ranking/strategy';
+import { binder, Input, Select } from '../ui/fields';
+import { labelOf } from '../ui/wording';
 
 export interface ArmDraft {
   name: string;
@@ -18,10 +17,20 @@ interface Props {
   onChange: (arm: ArmDraft) => void;
   isControl: boolean;
   scorers: string[];
+  generators: string[];
 }
 
-export function ArmFields({ label, action, value, onChange, isControl, scorers }: Props) {
+export function ArmFields({
+  label,
+  action,
+  value,
+  onChange,
+  isControl,
+  scorers,
+  generators,
+}: Props) {
   const bind = binder(value, onChange);
+  const bindStrategy = strategyBinder(value.strategy, bind('strategy').onChange);
   return (
     <div class="card stack tight" role="group" aria-label={label}>
       <div class="row spread">
@@ -33,8 +42,38 @@ export function ArmFields({ label, action, value, onChange, isControl, scorers }
       <div class="fields">
         <Input label="Name" required maxLength={64} {...bind('name')} />
         <Input label="Weight" type="number" required min={0} step="any" {...bind('weight')} />
-        <StrategyFields scorers={scorers} more={SEARCHES} {...bind('strategy')} />
+        <StrategyFields scorers={scorers} {...bind('strategy')} />
       </div>
+      {generators.length > 0 && (
+        <div class="fields" role="group" aria-label="For chat requests">
+          <Select
+            label="Generator"
+            choices={[['', 'As requested'], ...generators]}
+            {...bindStrategy('generator')}
+          />
+          <Select
+            label="Search"
+            choices={[['', 'Default'], ...SEARCH_NAMES]}
+            {...bindStrategy('search')}
+          />
+          <Input
+            label={labelOf('n')}
+            type="number"
+            min={1}
+            placeholder="Default"
+            {...bindStrategy('n')}
+          />
+          <Input
+            label={labelOf('min_confidence')}
+            type="number"
+            min={0}
+            max={1}
+            step="any"
+            placeholder="Never"
+            {...bindStrategy('min_confidence')}
+          />
+        </div>
+      )}
     </div>
   );
 }

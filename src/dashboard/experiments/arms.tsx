@@ -17,10 +17,10 @@ export function Comparisons({ results: { experiment, arms } }: { results: Result
       rows={rows}
       columns={[
         { title: 'Arm', cell: ({ name }) => name },
-        figure(`Mean ${experiment.metric}`, ({ mean }) => percent(mean)),
+        figure(`Mean ${experiment.metric} per user`, ({ mean }) => percent(mean)),
         ...differenceColumns('Difference', rows, ({ difference }) => difference),
         figure('Requests', ({ requests }) => count(requests)),
-        figure('Units', ({ units }) => count(units)),
+        figure('Users', ({ units }) => count(units)),
       ]}
     />
   );
@@ -29,7 +29,7 @@ export function Comparisons({ results: { experiment, arms } }: { results: Result
     <>
       <Section
         title="All requests"
-        lead={`Differences are in points from ${arms[0]!.name}. The intervals hold however often you look. A unit is a user, else a request.`}
+        lead={`Differences are in points from ${arms[0]!.name}. The intervals hold however often you look. Each user counts once, and a request without one is a user of its own.`}
       >
         {table('Differences on all requests', arms)}
       </Section>
@@ -62,8 +62,8 @@ export function Arms({ results: { experiment, arms } }: { results: Results }) {
           { title: 'Strategy', cell: ({ strategy }) => <Strategy of={strategy} /> },
           figure('Split', ({ weight }) => percent(weight / total)),
           figure('Feedback', ({ feedback_rate }) => percent(feedback_rate)),
-          figure('Accuracy', ({ accuracy }) => percent(accuracy)),
-          figure('Reward', ({ mean_reward }) => decimal(mean_reward)),
+          figure('Accuracy per user', ({ accuracy }) => percent(accuracy)),
+          figure('Reward per user', ({ mean_reward }) => decimal(mean_reward)),
           figure('Degraded', ({ degraded_share }) => percent(degraded_share)),
           figure('Failed', ({ failed_share }) => percent(failed_share)),
           figure('p50', ({ latency_ms }) => duration(latency_ms.p50)),

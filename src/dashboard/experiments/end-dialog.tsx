@@ -1,18 +1,18 @@
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { ExperimentChange } from '../../experiments/definition';
-import type { Results } from '../../server/routes/results';
+import type { Experiment, ExperimentChange } from '../../experiments/definition';
 import { Form, Select } from '../ui/fields';
 import { Note } from '../ui/note';
 
 interface Props {
-  results: Results;
+  experiment: Experiment;
+  favourite?: string | null;
   onEnd: (change: ExperimentChange) => void;
   onClose: () => void;
 }
 
-export function EndDialog({ results, onEnd, onClose }: Props) {
-  const { name, domain, arms } = results.experiment;
-  const [winner, setWinner] = useState(results.winner ?? '');
+export function EndDialog({ experiment, favourite, onEnd, onClose }: Props) {
+  const { name, domain, arms } = experiment;
+  const [winner, setWinner] = useState(favourite ?? '');
   const dialog = useRef<HTMLDialogElement>(null);
   const title = useId();
   useLayoutEffect(() => {
@@ -42,8 +42,12 @@ export function EndDialog({ results, onEnd, onClose }: Props) {
           value={winner}
           onChange={setWinner}
         />
-        {winner && winner !== results.winner && (
-          <Note tone="warn">The evidence does not name {winner} as the winner.</Note>
+        {winner && winner !== favourite && (
+          <Note tone="warn">
+            {favourite === undefined
+              ? 'The results could not be read, so nothing here speaks for this choice.'
+              : `The evidence does not name ${winner} as the winner.`}
+          </Note>
         )}
         <div class="row">
           <button class="primary">End experiment</button>

@@ -1,6 +1,7 @@
+import type { Experiment } from '../../experiments/definition';
 import type { Results } from '../../server/routes/results';
 import { useQuery } from '../api';
-import { count, time } from '../format';
+import { count, percent, time } from '../format';
 import { Facts } from '../ui/facts';
 import { Note } from '../ui/note';
 import { Page, Section } from '../ui/page';
@@ -10,47 +11,65 @@ import { Controls } from './controls';
 import { Status } from './status';
 
 export function ExperimentPage({ name }: { name: string }) {
-  const query = useQuery<Results>(`/experiments/${name}/results`);
-  const actions = query.data && (
+  // Apart, so that an experiment can be stopped though its results do not load.
+  const definition = useQuery<Experiment>(`/experiments/${name}`);
+  const results = useQuery<Results>(`/experiments/${name}/results`);
+  const experiment = definition.data;
+  const actions = experiment && (
     <>
-      <Refresh query={query} />
-      {query.data.experiment.status !== 'ended' && (
-        <Controls results={query.data} onChanged={query.reload} />
+      {experiment.status !== 'ended' && (
+        <Controls
+          experiment={experiment}
+          favourite={results.data?.winner}
+          onChanged={definition.reload}
+        />
       )}
+      <Refresh query={results} />
     </>
   );
   return (
     <Page title={name} actions={actions}>
-      <Loaded query={query}>{(results) => <Report results={results} />}</Loaded>
+      <Loaded query={definition}>
+        {(loaded) => (
+          <>
+            <Definition {...loaded} />
+            <Loaded query={results}>{(report) => <Report results={report} />}</Loaded>
+          </>
+        )}
+      </Loaded>
     </Page>
   );
 }
 
+function Definition(experiment: Experiment) {
+  return (
+    <Facts
+      of={{
+        Status: <Status of={experiment} />,
+        Domain: experiment.domain ?? 'All',
+        Metric: experiment.metric,
+        Traffic: percent(experiment.traffic),
+        Started: time(experiment.started_at),
+        Ended: experiment.ended_at && time(experiment.ended_at),
+        'Chosen winner': experiment.winner,
+      }}
+    />
+  );
+}
+
 function Report({ results }: { results: Results }) {
-  const { experiment, winner, summary, left_out } = results;
+  const { winner, summary, left_out } = results;
   return (
     <>
-      <div class="stack">
-        {results.sample_ratio_mismatch ? (
-          <Note tone="bad" title="Sample-ratio mismatch">
-            {summary}
-          </Note>
-        ) : (
-          <Note tone={winner ? 'good' : 'plain'} title="Verdict">
-            {summary}
-          </Note>
-        )}
-        <Facts
-          of={{
-            Status: <Status of={experiment} />,
-            Domain: experiment.domain ?? 'All',
-            Metric: experiment.metric,
-            Started: time(experiment.started_at),
-            Ended: experiment.ended_at && time(experiment.ended_at),
-            'Chosen winner': experiment.winner,
-          }}
-        />
-      </div>
+      {results.sample_ratio_mismatch ? (
+        <Note tone="bad" title="Sample-ratio mismatch">
+          {summary}
+        </Note>
+      ) : (
+        <Note tone={winner ? 'good' : 'plain'} title="Verdict">
+          {summary}
+        </Note>
+      )}
       <Comparisons results={results} />
       <Arms results={results} />
       <Section

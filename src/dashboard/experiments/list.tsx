@@ -1,9 +1,11 @@
 import type { Experiment } from '../../experiments/definition';
+import type { ExperimentList as Reply } from '../../server/routes/experiments';
 import { useQuery, type Query } from '../api';
 import { NONE, time } from '../format';
 import { Page } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
 import { Table, type Column } from '../ui/table';
+import { InForce } from './in-force';
 import { Status } from './status';
 
 const COLUMNS: Column<Experiment>[] = [
@@ -16,11 +18,12 @@ const COLUMNS: Column<Experiment>[] = [
   { title: 'Started', cell: ({ started_at }) => time(started_at) },
 ];
 
-export function useExperiments(): Query<{ experiments: Experiment[] }> {
+export function useExperiments(): Query<Reply> {
   return useQuery('/experiments');
 }
 
 export function ExperimentList() {
+  const query = useExperiments();
   return (
     <Page
       title="Experiments"
@@ -31,7 +34,7 @@ export function ExperimentList() {
         </a>
       }
     >
-      <Loaded query={useExperiments()}>
+      <Loaded query={query}>
         {({ experiments }) =>
           experiments.length > 0 ? (
             <Table label="Experiments" columns={COLUMNS} rows={experiments} />
@@ -45,6 +48,7 @@ export function ExperimentList() {
           )
         }
       </Loaded>
+      {query.data && <InForce {...query.data} />}
     </Page>
   );
 }

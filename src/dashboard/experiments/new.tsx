@@ -1,13 +1,12 @@
-import { useState } from 'preact/hooks';
 import type { Experiment, ExperimentChange } from '../../experiments/definition';
-import { useAction } from '../api';
+import { useAction, useQuery } from '../api';
+import { useKept } from '../kept';
 import { strategyFrom, useScorerNames } from '../ranking/strategy';
 import { binder, Form, Input, Select } from '../ui/fields';
 import { ListEditor } from '../ui/list-editor';
 import { Page } from '../ui/page';
-import { Failure, Loaded } from '../ui/states';
+import { Failure } from '../ui/states';
 import { ArmFields, type ArmDraft } from './arm-fields';
-import { useExperiments } from './list';
 
 const METRICS: Record<Experiment['metric'], string> = {
   outcome: 'A request’s reward, else whether it was right.',
@@ -21,6 +20,7 @@ const FIRST_DRAFT = {
   name: '',
   domain: '',
   metric: 'outcome',
+  traffic: '100',
   arms: ['majority', 'wmv'].map((aggregator): ArmDraft => ({
     ...BLANK_ARM,
     name: aggregator,
@@ -31,28 +31,32 @@ const FIRST_DRAFT = {
 export function NewExperiment() {
   return (
     <Page title="New experiment" lead="Its arms, domain and metric cannot change once it starts.">
-      <Loaded query={useExperiments()}>
-        {({ experiments }) => <ExperimentForm taken={experiments.map(({ name }) => name)} />}
-      </Loaded>
+      <ExperimentForm />
     </Page>
   );
 }
 
-function ExperimentForm({ taken }: { taken: string[] }) {
-  const [draft, setDraft] = useState(FIRST_DRAFT);
+function ExperimentForm() {
+  const [draft, setDraft] = useKept('new-experiment', FIRST_DRAFT);
   const { busy, error, run } = useAction();
   const scorers = useScorerNames();
+  const models = useQuery<{ data: { id: string }[] }>('/v1/models');
+  const generators = models.data?.data.map(({ id }) => id) ?? [];
   const bind = binder(draft, setDraft);
   const metric = draft.metric as Experiment['metric'];
 
   const start = () => {
     run(async (call) => {
       const name = draft.name.trim();
-      // A PUT to a name in use would change that experiment. One like ".." would miss the route.
-      if (taken.includes(name)) throw new Error(`There is already an experiment named ${name}.`);
-      if (!/^\w/.test(name)) throw new Error('The name must start with a letter or a digit.');
-      await call('PUT', `/experiments/${encodeURIComponent(name)}`, {
+      // Here, since a name like ".." would miss the route.
+      if (!/^\w[\w.-]*$/.test(name))
+        throw new Error(
+          'Experiment name: start with a letter or a digit, and use no spaces or signs but . - and _',
+        );
+      await call('PUT', `/experiments/${name}`, {
         status: 'running',
+        revision: 0,
+        traffic: Number(draft.traffic) / 100,
         domain: draft.domain.trim() || null,
         metric,
         arms: draft.arms.map((arm) => ({
@@ -61,6 +65,7 @@ function ExperimentForm({ taken }: { taken: string[] }) {
           strategy: strategyFrom(arm.strategy),
         })),
       } satisfies ExperimentChange);
+      setDraft(FIRST_DRAFT);
       location.hash = `/experiments/${name}`;
     });
   };
@@ -82,9 +87,21 @@ function ExperimentForm({ taken }: { taken: string[] }) {
           choices={Object.keys(METRICS)}
           {...bind('metric')}
         />
+        <Input
+          label="Traffic, %"
+          hint="The share that takes part. It can be raised later."
+          type="number"
+          required
+          min={0.01}
+          max={100}
+          step="any"
+          {...bind('traffic')}
+        />
       </div>
       <ListEditor noun="Arm" blank={BLANK_ARM} least={2} {...bind('arms')}>
-        {(arm, index) => <ArmFields {...arm} isControl={index === 0} scorers={scorers} />}
+        {(arm, index) => (
+          <ArmFields {...arm} isControl={index === 0} scorers={scorers} generators={generators} />
+        )}
       </ListEditor>
       <Failure error={error} />
       <div class="row">

@@ -45,5 +45,6 @@ export function requestFrom(draft: Draft): RerankRequest {
     ...strategyFrom(draft.strategy),
     domain: draft.domain.trim() || null,
     store: draft.store,
+    experiments: false,
   };
 }

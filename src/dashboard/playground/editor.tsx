@@ -1,5 +1,5 @@
 import { StrategyFields, useScorerNames } from '../ranking/strategy';
-import { binder, Input, TextArea } from '../ui/fields';
+import { binder, Checkbox, Input, TextArea } from '../ui/fields';
 import { ListEditor } from '../ui/list-editor';
 import type { Draft } from './draft';
 
@@ -22,16 +22,7 @@ export function Editor({ draft, onChange }: { draft: Draft; onChange: (draft: Dr
         <StrategyFields scorers={scorers} more={FORMATS} {...bind('strategy')} />
         <Input label="Domain" maxLength={64} {...bind('domain')} />
       </div>
-      <label class="check">
-        <input
-          type="checkbox"
-          checked={draft.store}
-          onChange={({ currentTarget }) => {
-            bind('store').onChange(currentTarget.checked);
-          }}
-        />
-        Keep the text in the log
-      </label>
+      <Checkbox label="Keep the text in the log" {...bind('store')} />
     </>
   );
 }

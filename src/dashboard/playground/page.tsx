@@ -1,16 +1,17 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { RerankReply } from '../../client';
 import { useAction } from '../api';
+import { useKept } from '../kept';
 import { Form } from '../ui/fields';
 import { Page } from '../ui/page';
-import { Failure, Loading } from '../ui/states';
-import { EXAMPLE, requestFrom } from './draft';
+import { Empty, Failure, Loading } from '../ui/states';
+import { EXAMPLE, requestFrom, type Draft } from './draft';
 import { Editor } from './editor';
 import { Result } from './result';
 
 export function Playground({ hidden }: { hidden: boolean }) {
-  const [draft, setDraft] = useState(EXAMPLE);
-  const [shown, setShown] = useState<{ reply: RerankReply; of: typeof draft }>();
+  const [draft, setDraft] = useKept('playground', EXAMPLE);
+  const [shown, setShown] = useState<{ reply: RerankReply; of: Draft }>();
   const { busy, error, run } = useAction();
   const output = useRef<HTMLElement>(null);
 
@@ -18,21 +19,21 @@ export function Playground({ hidden }: { hidden: boolean }) {
     run(async (call) => {
       setShown({ reply: await call('POST', '/rerank', requestFrom(draft)), of: draft });
     });
-  };
-  useEffect(rerank, []);
-  const submit = () => {
-    rerank();
     output.current!.scrollIntoView();
+  };
+  const reset = () => {
+    setDraft(EXAMPLE);
   };
 
   return (
     <Page
       title="Playground"
       lead="Each step is scored, equal answers are grouped, and the groups vote."
+      actions={<button onClick={reset}>Back to the example</button>}
       hidden={hidden}
     >
       <div class="playground">
-        <Form class="card stack editor" onSubmit={submit}>
+        <Form class="card stack editor" onSubmit={rerank}>
           <Editor draft={draft} onChange={setDraft} />
           <div class="row spread submit">
             <button class="primary" aria-disabled={busy}>
@@ -44,9 +45,17 @@ export function Playground({ hidden }: { hidden: boolean }) {
           </div>
         </Form>
         <section class="stack output" aria-label="Result" ref={output}>
-          {busy && <Loading>Scoring the steps…</Loading>}
-          <Failure error={error} />
-          {shown && !busy && !error && <Result question={shown.of.question} reply={shown.reply} />}
+          {busy ? (
+            <Loading>Scoring the steps…</Loading>
+          ) : error ? (
+            <Failure error={error} />
+          ) : shown ? (
+            <Result request={requestFrom(shown.of)} reply={shown.reply} />
+          ) : (
+            <Empty title="Nothing has been sent">
+              <p>Rerank sends one request. It is logged, and takes no part in experiments.</p>
+            </Empty>
+          )}
         </section>
       </div>
     </Page>

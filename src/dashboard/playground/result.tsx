@@ -1,30 +1,16 @@
-import type { RerankReply } from '../../client';
+import type { RerankReply, RerankRequest } from '../../client';
 import { decimal, percent, plural } from '../format';
 import { Candidates } from '../ranking/candidate';
 import { Strategy } from '../ranking/strategy';
-import { Answer, RichText } from '../text/rich-text';
+import { Verdict } from '../ranking/verdict';
+import { Answer } from '../text/rich-text';
 import { Meter } from '../ui/facts';
 import { Note } from '../ui/note';
-import { figure, Table, type Column } from '../ui/table';
+import { figure, Table } from '../ui/table';
 
-const GROUP_COLUMNS: Column<RerankReply['groups'][number]>[] = [
-  { title: 'Answer', cell: ({ answer }) => <Answer>{answer}</Answer> },
-  { title: 'Candidates', cell: ({ members }) => members.join(', ') },
-  figure('Weight', ({ weight }) => decimal(weight)),
-  {
-    title: 'Share',
-    kind: 'wide',
-    cell: ({ share }) => (
-      <div class="share">
-        <Meter share={share} /> {percent(share)}
-      </div>
-    ),
-  },
-];
-
-export function Result({ question, reply }: { question: string; reply: RerankReply }) {
-  const { id, answer, winner, groups, degraded, warnings, experiment, usage } = reply;
-  const ranked = reply.results.map((result) => ({
+export function Result({ request, reply }: { request: RerankRequest; reply: RerankReply }) {
+  const { id, winner, groups, results, strategy, degraded, warnings, usage } = reply;
+  const ranked = results.map((result) => ({
     ...result,
     answer: result.answer !== null && (
       <>
@@ -32,23 +18,17 @@ export function Result({ question, reply }: { question: string; reply: RerankRep
       </>
     ),
   }));
+  const outcome = {
+    decidedBy: reply.decided_by,
+    aggregator: strategy.aggregator,
+    scored: results.some(({ score }) => score !== null),
+    degraded: degraded !== null,
+  };
   return (
     <>
-      <div class="verdict" role="status">
-        <p>
-          <RichText>{question}</RichText>
-        </p>
-        <h2>
-          {answer === null ? (
-            `Candidate ${winner} wins`
-          ) : (
-            <>
-              <span class="muted">Answer</span> <Answer>{answer}</Answer>
-            </>
-          )}
-        </h2>
-        <Strategy of={reply.strategy} />
-      </div>
+      <Verdict {...reply} options={request.options} outcome={outcome}>
+        <Strategy of={strategy} />
+      </Verdict>
       {degraded && (
         <Note tone="bad" title="Degraded">
           {degraded.message}
@@ -59,15 +39,39 @@ export function Result({ question, reply }: { question: string; reply: RerankRep
           {message}
         </Note>
       ))}
-      {groups.length > 0 && <Table label="Groups" columns={GROUP_COLUMNS} rows={groups} />}
-      <Candidates ranked={ranked} winner={winner} />
+      {groups.length > 0 && <Groups groups={groups} />}
+      <Candidates ranked={ranked} winner={winner} scorer={strategy.scorer} />
       <small>
-        {reply.strategy.scorer === 'starter' &&
-          'The starter is no PRM: it only notices slips in easy arithmetic. '}
         {plural(usage.scorer_calls, 'scorer call')}, {plural(usage.scorer_tokens, 'token')}.{' '}
-        {experiment && `In arm ${experiment.arm} of ${experiment.name}. `}
         <a href={`#/requests/${id}`}>See it in the log</a>
       </small>
     </>
+  );
+}
+
+/** The bar shows the weight, which is what decides. Under `logit` a weight can be negative. */
+function Groups({ groups }: Pick<RerankReply, 'groups'>) {
+  const weights = groups.map(({ weight }) => weight);
+  const floor = Math.min(0, ...weights);
+  const span = Math.max(...weights) - floor || 1;
+  return (
+    <Table<RerankReply['groups'][number]>
+      label="Groups"
+      rows={groups}
+      columns={[
+        { title: 'Answer', cell: ({ answer }) => <Answer>{answer}</Answer> },
+        { title: 'Candidates', cell: ({ members }) => members.join(', ') },
+        {
+          title: 'Weight',
+          kind: 'wide',
+          cell: ({ weight }) => (
+            <div class="weight">
+              <Meter share={(weight - floor) / span} /> {decimal(weight)}
+            </div>
+          ),
+        },
+        figure('Share', ({ share }) => percent(share)),
+      ]}
+    />
   );
 }

@@ -10,6 +10,9 @@ const SURE = 0.7;
 /** Later candidates start closed, since a pool may have 256 of them. */
 const OPEN_AT_FIRST = 6;
 
+/** The starter's score for a step in which no digit surprised it, or that has none. */
+const STARTER_BEST = 0.92;
+
 export interface Step {
   /** Absent when the log has only the score. */
   text?: string;
@@ -21,29 +24,41 @@ export interface Ranked {
   index: number;
   answer: ComponentChildren;
   score: number | null;
+  /** From a scorer of whole answers. */
+  analysis?: string;
   steps: Step[];
 }
 
-export function Candidates({ ranked, winner }: { ranked: Ranked[]; winner: number | null }) {
+interface Props {
+  ranked: Ranked[];
+  winner: number | null;
+  scorer: string | null;
+}
+
+export function Candidates({ ranked, winner, scorer }: Props) {
+  const byStarter = scorer === 'starter';
   return (
     <div class="stack tight">
       {ranked.map((candidate, place) => (
         <Candidate
           key={candidate.index}
           {...candidate}
+          byStarter={byStarter}
           won={candidate.index === winner}
           startsOpen={place < OPEN_AT_FIRST}
         />
       ))}
       <small>
         A step under {SOUND_THRESHOLD} is faulty (red), and one under {SURE} is doubtful (amber).
+        {byStarter &&
+          ` The starter is no PRM. It only notices slips in easy arithmetic, and gives ${STARTER_BEST} to any step without a digit, sound or not.`}
       </small>
     </div>
   );
 }
 
-function Candidate(props: Ranked & { won: boolean; startsOpen: boolean }) {
-  const { index, answer, score, steps, won } = props;
+function Candidate(props: Ranked & { won: boolean; byStarter: boolean; startsOpen: boolean }) {
+  const { index, answer, score, steps, analysis, won, byStarter } = props;
   const [open, setOpen] = useState(props.startsOpen);
   const firstError = steps.findIndex((step) => toneOf(step.score) === 'bad');
   return (
@@ -62,11 +77,21 @@ function Candidate(props: Ranked & { won: boolean; startsOpen: boolean }) {
         </span>
         <span class="total">{score === null ? 'Not scored' : `Score ${scoreText(score)}`}</span>
       </summary>
+      {open && analysis && (
+        <p class="analysis">
+          <RichText>{analysis}</RichText>
+        </p>
+      )}
       {open && steps.length === 0 && <p class="muted">No steps to show.</p>}
       {open && steps.length > 0 && (
         <ol>
           {steps.map((step, at) => (
-            <StepLine {...step} number={at + 1} isFirstError={at === firstError} />
+            <StepLine
+              {...step}
+              number={at + 1}
+              isFirstError={at === firstError}
+              unjudged={byStarter && starterMaySkip(step)}
+            />
           ))}
         </ol>
       )}
@@ -74,10 +99,10 @@ function Candidate(props: Ranked & { won: boolean; startsOpen: boolean }) {
   );
 }
 
-function StepLine(props: Step & { number: number; isFirstError: boolean }) {
-  const { text, score, analysis } = props;
+function StepLine(props: Step & { number: number; isFirstError: boolean; unjudged: boolean }) {
+  const { text, score, analysis, unjudged } = props;
   return (
-    <li class={`step ${toneOf(score)}`}>
+    <li class={`step ${unjudged ? 'plain' : toneOf(score)}`}>
       <span class="score">{scoreText(score)}</span>
       <div>
         {text === undefined ? `Step ${props.number}` : <RichText>{text}</RichText>}
@@ -89,8 +114,14 @@ function StepLine(props: Step & { number: number; isFirstError: boolean }) {
         )}
       </div>
       {props.isFirstError && <Tag tone="bad">First error</Tag>}
+      {unjudged && <Tag>{text === undefined ? 'Perhaps not judged' : 'Not judged'}</Tag>}
     </li>
   );
+}
+
+/** Without the text, only the score can hint that a step had no digit. */
+function starterMaySkip({ text, score }: Step): boolean {
+  return score !== null && (text === undefined ? score >= STARTER_BEST : !/\d/.test(text));
 }
 
 function toneOf(score: number | null): Tone {

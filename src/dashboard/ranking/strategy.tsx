@@ -2,14 +2,19 @@ import type { ArmStrategy } from '../../experiments/arms';
 import { AGGREGATOR_NAMES } from '../../ranking/aggregators';
 import { REDUCER_NAMES } from '../../ranking/reducers';
 import { useQuery } from '../api';
-import { Input, Select } from '../ui/fields';
+import { binder, Input, Select } from '../ui/fields';
+import { labelOf } from '../ui/wording';
 
 /** A strategy as it is typed. A blank field is left to the server's default. */
 export type StrategyDraft = Record<string, string>;
 
-export function strategyFrom({ b, ...names }: StrategyDraft): ArmStrategy {
-  const chosen = Object.fromEntries(Object.entries(names).filter(([, value]) => value));
-  return b && names.aggregator === 'logit' ? { ...chosen, b: Number(b) } : chosen;
+const NUMBERS = ['b', 'n', 'min_confidence'];
+
+export function strategyFrom(draft: StrategyDraft): ArmStrategy {
+  const chosen = Object.entries(draft)
+    .filter(([name, value]) => value && (name !== 'b' || draft.aggregator === 'logit'))
+    .map(([name, value]) => [name, NUMBERS.includes(name) ? Number(value) : value]);
+  return Object.fromEntries(chosen) as ArmStrategy;
 }
 
 /** Every field that is set, whatever its name. */
@@ -32,12 +37,16 @@ export function useScorerNames(): string[] {
   return data?.scorers.map(({ name }) => name) ?? [];
 }
 
+export function strategyBinder(draft: StrategyDraft, onChange: (draft: StrategyDraft) => void) {
+  return (name: string) => ({ ...binder(draft, onChange)(name), value: draft[name] ?? '' });
+}
+
 interface Props {
   value: StrategyDraft;
   onChange: (draft: StrategyDraft) => void;
   scorers: string[];
   /** Further fields, each with its choices. */
-  more: Record<string, string[]>;
+  more?: Record<string, string[]>;
 }
 
 export function StrategyFields({ value, onChange, scorers, more }: Props) {
@@ -48,20 +57,11 @@ export function StrategyFields({ value, onChange, scorers, more }: Props) {
     scoring: ['full', 'lazy'],
     ...more,
   };
-  const bind = (name: string) => ({
-    value: value[name] ?? '',
-    onChange(typed: string) {
-      onChange({ ...value, [name]: typed });
-    },
-  });
+  const bind = strategyBinder(value, onChange);
   return (
     <>
       {Object.entries(fields).map(([name, choices]) => (
-        <Select
-          label={name[0]!.toUpperCase() + name.slice(1).replaceAll('_', ' ')}
-          choices={[['', 'Default'], ...choices]}
-          {...bind(name)}
-        />
+        <Select label={labelOf(name)} choices={[['', 'Default'], ...choices]} {...bind(name)} />
       ))}
       {value.aggregator === 'logit' && (
         <Input

@@ -1,20 +1,25 @@
 import { useState } from 'preact/hooks';
 import type { Replay } from '../../server/routes/replay';
 import { useQuery } from '../api';
+import { InForce } from '../experiments/in-force';
+import { useExperiments } from '../experiments/list';
 import { count } from '../format';
+import { useKept } from '../kept';
 import { Form, Input } from '../ui/fields';
 import { Page } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
+import { Fits } from './fits';
 import { ScorerReplay } from './scorer';
 
 export function ReplayPage() {
-  const [typed, setTyped] = useState('');
-  const [domain, setDomain] = useState('');
+  const [{ domain }, setFilters] = useKept('replay', { domain: '' });
+  const [typed, setTyped] = useState(domain);
+  const experiments = useExperiments();
   const query = useQuery<Replay>(
     `/analytics/replay${domain && `?${new URLSearchParams({ domain }).toString()}`}`,
   );
   const apply = () => {
-    setDomain(typed.trim());
+    setFilters({ domain: typed.trim() });
     query.reload();
   };
   return (
@@ -31,18 +36,21 @@ export function ReplayPage() {
       <Loaded query={query}>
         {({ scorers }) =>
           scorers.length > 0 ? (
-            scorers.map((replay) => <ScorerReplay replay={replay} />)
+            scorers.map((replay) => <ScorerReplay replay={replay} domain={domain || null} />)
           ) : (
             <Empty title={domain ? `Nothing to replay in ${domain}` : 'Nothing to replay yet'}>
               <p>
-                Send the right answer to <code>POST /feedback</code> as <code>gold</code>, for
-                requests that were scored in full.
+                Give the right answer to requests that were scored in full: on{' '}
+                <a href="#/requests">their pages</a>, or to <code>POST /feedback</code> as{' '}
+                <code>gold</code>.
               </p>
             </Empty>
           )
         }
       </Loaded>
       {query.data && <LeftOut {...query.data} />}
+      {experiments.data && <InForce {...experiments.data} />}
+      <Fits />
     </Page>
   );
 }

@@ -2,14 +2,12 @@
 import type { Replay } from '../../server/routes/replay';
 import { count, decimal, percent } from '../format';
 import { figure, Table } from '../ui/table';
+import { namesToFollow } from './charts';
 
 type Scorer = Replay['scorers'][number];
 type Confidence = Scorer['confidence'][number];
 
 export function BySize({ scorer, strategies, by_n }: Scorer) {
-  const names = strategies
-    .filter(({ in_use }, rank) => in_use || rank === 0)
-    .map(({ aggregator, reducer }) => (reducer ? `${aggregator} ${reducer}` : aggregator));
   return (
     <>
       <h3>Accuracy by number of candidates</h3>
@@ -18,7 +16,7 @@ export function BySize({ scorer, strategies, by_n }: Scorer) {
         rows={by_n}
         columns={[
           { title: 'Candidates', cell: ({ n }) => count(n) },
-          ...[...names, 'any right'].map((name) =>
+          ...namesToFollow({ strategies }).map((name) =>
             figure<Scorer['by_n'][number]>(name, ({ accuracy }) => percent(accuracy[name])),
           ),
         ]}

@@ -1,23 +1,30 @@
+import { nameOf } from '../../evaluation/names';
 import type { Replay } from '../../server/routes/replay';
 import { count, decimal, NONE, percent, plural, points } from '../format';
 import { differenceColumns } from '../ui/interval';
 import { Note } from '../ui/note';
 import { Section } from '../ui/page';
 import { figure, Table } from '../ui/table';
+import { Actions } from './actions';
+import { ReplayCharts } from './charts';
 import { BySize, Models, Thresholds } from './sampling';
 
 type Scorer = Replay['scorers'][number];
 type Strategy = Scorer['strategies'][number];
 type Domain = Scorer['domains'][number];
 
-export function ScorerReplay({ replay }: { replay: Scorer }) {
+export function ScorerReplay({ replay, domain }: { replay: Scorer; domain: string | null }) {
   const { scorer, requests, any_right, summary } = replay;
   return (
     <Section
       title={`Scorer ${scorer}`}
       lead={`${plural(requests, 'request')}. Some candidate was right in ${percent(any_right)} of them, which no strategy can beat.`}
     >
-      <Note title="Verdict">{summary}</Note>
+      <Note title="Verdict">
+        {verdictOn(replay)} {summary}
+      </Note>
+      <Actions replay={replay} domain={domain} />
+      <ReplayCharts {...replay} />
       <Strategies {...replay} />
       <small>
         Gains are in points over majority, with 95% intervals. Won and lost count the requests where
@@ -32,6 +39,19 @@ export function ScorerReplay({ replay }: { replay: Scorer }) {
       ))}
     </Section>
   );
+}
+
+function verdictOn({ strategies }: Scorer): string {
+  const best = strategies[0]!;
+  const inUse = strategies.find(({ in_use }) => in_use);
+  const gain = `${points(best.gain_over_one.mean)} points over serving one sample`;
+  const now =
+    inUse === best
+      ? 'It is the one in use.'
+      : inUse
+        ? `The one in use, ${nameOf(inUse)}, has ${percent(inUse.accuracy)}.`
+        : 'One sample is served now.';
+  return `The best strategy is ${nameOf(best)}, at ${percent(best.accuracy)} (${gain}). ${now}`;
 }
 
 function Strategies({ scorer, strategies }: Scorer) {

@@ -1,19 +1,27 @@
 import { useState } from 'preact/hooks';
-import type { Outcome } from '../../server/routes/requests';
+import type { RequestList as Reply } from '../../server/routes/requests';
 import { useQuery } from '../api';
 import { count, duration, NONE, time } from '../format';
+import { useKept } from '../kept';
 import { Form, Input } from '../ui/fields';
 import { Page } from '../ui/page';
 import { Empty, Loaded, Refresh } from '../ui/states';
 import { figure, Table, type Column } from '../ui/table';
-import { Flags } from './flags';
+import { FilterForm, NO_FILTERS, parametersOf } from './filters';
+import { Flags, type Listed } from './flags';
 
-const PAGE_SIZE = 25;
+const PAGE_SIZE = '25';
 
-const COLUMNS: Column<Outcome>[] = [
+const COLUMNS: Column<Listed>[] = [
   { title: 'Time', cell: (row) => <a href={`#/requests/${row.id}`}>{time(row.created_at)}</a> },
   { title: 'Outcome', cell: (row) => <Flags of={row} /> },
-  { title: 'Domain', cell: (row) => row.domain ?? NONE },
+  {
+    title: 'Question',
+    kind: 'text',
+    cell: (row) => row.question ?? <span class="muted">{row.stored ? NONE : 'Not stored'}</span>,
+  },
+  { title: 'Served answer', kind: 'text', cell: (row) => row.answer ?? NONE },
+  { title: 'Domain', kind: 'text', cell: (row) => row.domain ?? NONE },
   { title: 'Scorer', cell: (row) => row.scorer ?? NONE },
   { title: 'Vote', cell: (row) => [row.aggregator ?? NONE, row.reducer].join(' ') },
   { title: 'Arm', cell: (row) => (row.arm ? `${row.experiment!}/${row.arm}` : NONE) },
@@ -23,23 +31,33 @@ const COLUMNS: Column<Outcome>[] = [
 ];
 
 export function RequestList() {
-  // The last id of each newer page.
+  const [filters, setFilters] = useKept('request-filters', NO_FILTERS);
+  // The `next` of each newer page.
   const [cursors, setCursors] = useState<string[]>([]);
-  const before = cursors.length > 0 ? `&before=${cursors.at(-1)!}` : '';
-  // One more than is shown says whether there is an older page.
-  const query = useQuery<{ requests: Outcome[] }>(`/requests?limit=${PAGE_SIZE + 1}${before}`);
-  const rows = query.data?.requests.slice(0, PAGE_SIZE) ?? [];
-  const pager = (title: string, possible: boolean, next: () => string[]) => (
+  const chosen = parametersOf(filters);
+  const parameters = [
+    ...chosen,
+    ['limit', PAGE_SIZE],
+    ...cursors.slice(-1).map((id) => ['before', id]),
+  ];
+  const query = useQuery<Reply>(`/requests?${new URLSearchParams(parameters).toString()}`);
+  const next = query.data?.next;
+
+  const pager = (title: string, leadsTo: string[] | null) => (
     <button
-      aria-disabled={!possible}
+      aria-disabled={!leadsTo}
       onClick={() => {
-        if (possible) setCursors(next());
+        if (leadsTo) setCursors(leadsTo);
       }}
     >
       {title}
     </button>
   );
-  const hasOlder = query.data?.requests[PAGE_SIZE] !== undefined;
+  const filter = (changed: typeof filters) => {
+    setFilters(changed);
+    setCursors([]);
+    query.reload();
+  };
 
   return (
     <Page
@@ -53,10 +71,15 @@ export function RequestList() {
       }
     >
       <div class="stack">
+        <FilterForm value={filters} onChange={filter} />
         <Loaded query={query}>
-          {() =>
-            rows.length > 0 ? (
-              <Table label="Requests" columns={COLUMNS} rows={rows} />
+          {({ requests }) =>
+            requests.length > 0 ? (
+              <Table label="Requests" columns={COLUMNS} rows={requests} />
+            ) : chosen.length > 0 ? (
+              <Empty title="No request matches">
+                {next && <p>Only a part of the log was searched. Older searches the next.</p>}
+              </Empty>
             ) : (
               <Empty title="No requests yet">
                 <p>
@@ -66,10 +89,10 @@ export function RequestList() {
             )
           }
         </Loaded>
-        {(hasOlder || cursors.length > 0) && (
+        {(next ?? cursors[0]) && (
           <div class="row">
-            {pager('Newer', cursors.length > 0, () => cursors.slice(0, -1))}
-            {pager('Older', hasOlder, () => [...cursors, rows.at(-1)!.id])}
+            {pager('Newer', cursors.length > 0 ? cursors.slice(0, -1) : null)}
+            {pager('Older', next ? [...cursors, next] : null)}
           </div>
         )}
       </div>

@@ -1,5 +1,6 @@
 import katex from 'katex';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { isSafeLatex, withPercentSigns } from './latex';
 import { segmentsOf, type Segment } from './segments';
 
 /** A few short macros can expand to millions of symbols, even within KaTeX's own limit. */
@@ -18,10 +19,8 @@ export function RichText({ children }: { children: string }) {
   return <span class="rich">{parts}</span>;
 }
 
-/** The API gives an answer without delimiters, so a command or a power is the sign of LaTeX. */
 export function Answer({ children }: { children: string }) {
-  const isBareLatex = /^[^$]{1,500}$/.test(children) && /\\[a-z]|\^/i.test(children);
-  return isBareLatex ? (
+  return isSafeLatex(children) ? (
     <Formula kind="inline" source={children} body={children} />
   ) : (
     <RichText>{children}</RichText>
@@ -39,7 +38,7 @@ function Formula({ kind, source, body }: Segment) {
 
 function typeset(latex: string, into: HTMLElement, displayMode: boolean): boolean {
   try {
-    katex.render(latex, into, {
+    katex.render(withPercentSigns(latex), into, {
       displayMode,
       trust: false,
       strict: 'ignore',

@@ -1,5 +1,5 @@
 import type { Summary } from '../../server/routes/summary';
-import { useQuery } from '../api';
+import type { Query } from '../api';
 import { compact, count, decimal, duration, percent } from '../format';
 import { Select } from '../ui/fields';
 import { Section } from '../ui/page';
@@ -27,20 +27,20 @@ const FIGURES: Column<Row>[] = [
   figure('Degraded', (row) => percent(row.degraded_share)),
   figure('Failed', (row) => percent(row.failed_share)),
   figure('Overruled', (row) => percent(row.overruled.share)),
-  figure('Accuracy', (row) => percent(row.accuracy)),
-  figure('Reward', (row) => decimal(row.mean_reward)),
+  figure('Graded', (row) => count(row.graded)),
+  figure('Accuracy per request', (row) => percent(row.accuracy)),
+  figure('Reward per request', (row) => decimal(row.mean_reward)),
   figure('Scorer tokens', (row) => compact(row.scorer_tokens)),
   figure('Generator tokens', (row) => compact(row.generator_tokens)),
 ];
 
 interface Props {
-  since: string;
+  query: Query<Summary>;
   by: string;
   onChange: (by: string) => void;
 }
 
-export function Breakdown({ since, by, onChange }: Props) {
-  const query = useQuery<Summary>(`/analytics/summary?since=${since}&by=${by}`);
+export function Breakdown({ query, by, onChange }: Props) {
   return (
     <Section
       title="Breakdown"

@@ -1,16 +1,18 @@
-import { useState } from 'preact/hooks';
+import { sum } from '../../lib/numbers';
 import type { Summary } from '../../server/routes/summary';
 import { useQuery } from '../api';
 import { compact, count, duration, percent } from '../format';
+import { useKept } from '../kept';
 import { Facts } from '../ui/facts';
-import { Select } from '../ui/fields';
+import { binder, Select } from '../ui/fields';
 import { Page } from '../ui/page';
-import { Empty, Loaded } from '../ui/states';
+import { Empty, Loaded, Refresh } from '../ui/states';
 import { Breakdown } from './breakdown';
 import { Headroom } from './headroom';
+import { Refused } from './refused';
 import { Timeline } from './timeline';
 
-const DAY_MS = 86_400_000;
+const HOUR_MS = 3_600_000;
 
 const PERIODS: [days: string, title: string][] = [
   ['1', 'Last 24 hours'],
@@ -19,49 +21,60 @@ const PERIODS: [days: string, title: string][] = [
   ['90', 'Last 90 days'],
 ];
 
-const periodOf = (days: string) => ({
-  days,
-  since: new Date(Date.now() - Number(days) * DAY_MS).toISOString(),
-});
-
 export function TrafficPage() {
-  const [{ days, since }, setPeriod] = useState(() => periodOf('1'));
-  const [by, setBy] = useState('domain');
-  const query = useQuery<Summary>(`/analytics/summary?since=${since}`);
-  const choose = (chosen: string) => {
-    setPeriod(periodOf(chosen));
-  };
+  const [view, setView] = useKept('traffic', { days: '1', by: 'domain' });
+  // The API widens a period to whole hours anyway, and this keeps the path the same between renders.
+  const start = Math.floor(Date.now() / HOUR_MS - Number(view.days) * 24) * HOUR_MS;
+  const path = `/analytics/summary?since=${new Date(start).toISOString()}`;
+  const byTime = useQuery<Summary>(path);
+  const breakdown = useQuery<Summary>(`${path}&by=${view.by}`);
+  const bind = binder(view, (changed) => {
+    setView(changed);
+    byTime.reload();
+  });
   return (
     <Page
       title="Traffic"
       lead="Volume, latency and outcomes. Hours and days are in UTC."
-      actions={<Select label="Period" choices={PERIODS} value={days} onChange={choose} />}
+      actions={
+        <>
+          <Select label="Period" choices={PERIODS} {...bind('days')} />
+          <Refresh query={byTime} />
+        </>
+      }
     >
-      <Loaded query={query}>
-        {(summary) =>
-          summary.total.requests > 0 ? (
+      <Loaded query={byTime}>
+        {(timeline) => {
+          // From the breakdown's own reply, so that the two always add up.
+          const summary = breakdown.data ?? timeline;
+          return (
             <>
-              <div class="stack">
-                <Totals {...summary.total} />
-                <Timeline summary={summary} />
-              </div>
-              <Breakdown since={since} by={by} onChange={setBy} />
+              {summary.total.requests > 0 ? (
+                <>
+                  <div class="stack">
+                    <Totals {...summary} />
+                    <Timeline summary={timeline} />
+                  </div>
+                  <Breakdown query={breakdown} by={view.by} onChange={bind('by').onChange} />
+                </>
+              ) : (
+                <Empty title="No requests in this period">
+                  <p>
+                    Send one from the <a href="#/">playground</a>, or choose a longer period.
+                  </p>
+                </Empty>
+              )}
+              <Refused {...summary} />
             </>
-          ) : (
-            <Empty title="No requests in this period">
-              <p>
-                Send one from the <a href="#/">playground</a>, or choose a longer period.
-              </p>
-            </Empty>
-          )
-        }
+          );
+        }}
       </Loaded>
       <Headroom />
     </Page>
   );
 }
 
-function Totals(total: Summary['total']) {
+function Totals({ total, refused }: Summary) {
   const { rightly, wrongly, graded, share } = total.overruled;
   const withDetail = (figure: string, detail: string) => (
     <>
@@ -72,7 +85,10 @@ function Totals(total: Summary['total']) {
     <Facts
       large
       of={{
-        Requests: withDetail(count(total.requests), `${percent(total.failed_share)} failed`),
+        Requests: withDetail(
+          count(total.requests),
+          `${percent(total.failed_share)} failed, ${count(sum(refused.map(({ requests }) => requests)))} refused`,
+        ),
         'Median latency': withDetail(
           duration(total.latency_ms.p50),
           `p99 ${duration(total.latency_ms.p99)}`,
@@ -82,7 +98,10 @@ function Totals(total: Summary['total']) {
           percent(share),
           graded > 0 ? `${count(rightly)} rightly, ${count(wrongly)} wrongly` : 'none graded',
         ),
-        Accuracy: withDetail(percent(total.accuracy), `${count(total.graded)} graded`),
+        'Accuracy per request': withDetail(
+          percent(total.accuracy),
+          `${count(total.graded)} graded`,
+        ),
         'Scorer tokens': compact(total.scorer_tokens),
       }}
     />

@@ -1,7 +1,7 @@
 import { range } from '../../lib/numbers';
 import type { Summary } from '../../server/routes/summary';
 import { compact, duration, percent } from '../format';
-import { Chart } from './chart';
+import { Chart } from '../ui/chart';
 
 type Row = Summary['rows'][number];
 
@@ -35,6 +35,14 @@ export function Timeline({ summary: { grain, since, until, rows } }: { summary: 
         labels={labels}
         format={compact}
         series={{ Requests: series((row) => row.requests) }}
+      />
+      <Chart
+        title="Accuracy per request"
+        type="line"
+        labels={labels}
+        format={percent}
+        series={{ Accuracy: series((row) => row.accuracy) }}
+        counts={{ label: 'Graded', data: series((row) => row.graded) }}
       />
       <Chart
         title="Latency"

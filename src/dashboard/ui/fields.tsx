@@ -65,6 +65,27 @@ export function TextArea(props: Control & { action?: ComponentChildren }) {
   );
 }
 
+interface CheckboxProps {
+  label: string;
+  value: boolean;
+  onChange: (value: boolean) => void;
+}
+
+export function Checkbox({ label, value, onChange }: CheckboxProps) {
+  return (
+    <label class="check">
+      <input
+        type="checkbox"
+        checked={value}
+        onChange={({ currentTarget }) => {
+          onChange(currentTarget.checked);
+        }}
+      />
+      {label}
+    </label>
+  );
+}
+
 export type Choice = string | [value: string, title: string];
 
 export function Select({ choices, ...control }: Control & { choices: Choice[] }) {

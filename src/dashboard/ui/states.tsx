@@ -1,7 +1,9 @@
 /** What a page shows when it has no data to show: empty, loading or failed. */
 import type { ComponentChildren } from 'preact';
+import { ApiError } from '../../client';
 import type { Query } from '../api';
 import { Note } from './note';
+import { inFormWords } from './wording';
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
   return (
@@ -22,10 +24,20 @@ export function Loading({ children = 'Loading…' }: { children?: string }) {
 
 export function Failure({ error, onRetry }: { error?: Error; onRetry?: () => void }) {
   if (!error) return null;
+  // Only a fault of the server's has a line in its console that is worth finding.
+  const { status = 0, requestId } = error instanceof ApiError ? error.details : {};
   return (
     <Note tone="bad">
       <div class="row spread">
-        <span>{error.message}</span>
+        <span>
+          {inFormWords(error)}
+          {status >= 500 && requestId && (
+            <>
+              {' '}
+              Request id: <code>{requestId}</code>
+            </>
+          )}
+        </span>
         {onRetry && <button onClick={onRetry}>Try again</button>}
       </div>
     </Note>

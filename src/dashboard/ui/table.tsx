@@ -3,7 +3,8 @@ import type { ComponentChildren } from 'preact';
 export interface Column<T> {
   title: string;
   cell: (row: T) => ComponentChildren;
-  kind?: 'number' | 'wide';
+  /** `text` is cut short to fit. */
+  kind?: 'number' | 'wide' | 'text';
 }
 
 export function figure<T>(title: string, cell: (row: T) => string): Column<T> {
@@ -17,7 +18,7 @@ interface Props<T> {
   rows: T[];
 }
 
-/** On a narrow screen it scrolls by itself, by keyboard too. */
+/** On a narrow screen it scrolls by itself, by keyboard too, and each row's name stays in view. */
 export function Table<T>({ label, columns, rows }: Props<T>) {
   return (
     <div class="card table" role="group" aria-label={label} tabIndex={0}>

@@ -31,7 +31,7 @@ export function qwenPrm(server: Server): Omit<PassageModel, 'ready'> {
       const body = { model, input: passages.map(promptFor), task: 'token_classify' };
       const { data, usage } = readReply(
         Reply,
-        await calls.make((signal) => send(server, '/pooling', { body, signal })),
+        await calls.make((signal, headers) => send(server, '/pooling', { body, signal, headers })),
       );
       calls.usage.tokens += usage?.prompt_tokens ?? 0;
       return passages.map(({ before, targets }, position) => {

@@ -53,9 +53,9 @@ export function versaPrm(server: Server, labelsQuestion: boolean): Omit<PassageM
         // Hashed, because vLLM refuses some of the characters that a key's name may hold.
         cache_salt: await sha256(caller),
       };
-      const reply = await calls.make((signal) => {
+      const reply = await calls.make((signal, headers) => {
         const body = { ...settings, prompt: passages.map(promptFor) };
-        return send(server, '/v1/completions', { body, signal });
+        return send(server, '/v1/completions', { body, signal, headers });
       });
       const { choices, usage } = readReply(Reply, reply);
       calls.usage.tokens += usage?.prompt_tokens ?? 0;

@@ -44,7 +44,13 @@ function commaSeparated<T>(item: z.ZodType<T, string>) {
 }
 
 export const Access = z.object({
-  ADMIN_KEY: optional(Token),
+  ADMIN_KEY: optional(
+    // One key that happens to hold a comma must not open everything to a few characters of it.
+    commaSeparated(Token).refine(
+      (keys) => keys.length === 1 || keys.every((key) => key.length >= 8),
+      'has a comma, so it lists several keys, and each needs at least 8 characters',
+    ),
+  ),
   API_KEYS: optional(commaSeparated(NamedKey)),
   CORS_ORIGINS: optional(commaSeparated(Url.transform((url) => new URL(url).origin))),
 });

@@ -1,17 +1,22 @@
 import type { MiddlewareHandler } from 'hono';
 import { StepvoteError } from '../../lib/errors';
 import { accessOf, servicesOf } from '../services';
-import type { AppEnv } from './context';
+import type { AppEnv, Context } from './context';
+
+/** Whose key the request has, if it has a known one. */
+export function callerOf(c: Context): { name: string; admin: boolean } | undefined {
+  const sent = new TextEncoder().encode(
+    /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1],
+  );
+  return accessOf(c.env).keys.find(
+    ({ key }) => key.length === sent.length && crypto.subtle.timingSafeEqual(key, sent),
+  );
+}
 
 /** Lets through a known key that is within its rate limit. With no keys set, that is nobody. */
 export function requireKey(needed: 'client' | 'admin'): MiddlewareHandler<AppEnv> {
   return async (c, next) => {
-    const sent = new TextEncoder().encode(
-      /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1],
-    );
-    const caller = accessOf(c.env).keys.find(
-      ({ key }) => key.length === sent.length && crypto.subtle.timingSafeEqual(key, sent),
-    );
+    const caller = callerOf(c);
     if (!caller) {
       c.header('WWW-Authenticate', 'Bearer');
       throw new StepvoteError('unauthorized', 'Send a valid key as "Authorization: Bearer <key>".');

@@ -21,7 +21,9 @@ export function errorBodyOf(
   const error =
     thrown instanceof StepvoteError
       ? thrown
-      : new StepvoteError('internal', 'Something went wrong on our side.');
+      : isD1Failure(thrown)
+        ? new StepvoteError('unavailable', 'The log cannot be reached: D1 is down or not migrated.')
+        : new StepvoteError('internal', 'Something went wrong on our side.');
   if (error !== thrown) reportFault('internal_error', id, thrown);
   const { code, message, path } = error;
   c.var.requestContext.note.error = code;
@@ -29,4 +31,12 @@ export function errorBodyOf(
     error: { code, message, request_id: id, path },
   };
   return { status: STATUS[code] as ContentfulStatusCode, body };
+}
+
+/** Drizzle keeps D1's error as the cause. */
+function isD1Failure(thrown: unknown): boolean {
+  const root = thrown instanceof Error && thrown.cause instanceof Error ? thrown.cause : thrown;
+  return [thrown, root].some(
+    (error) => error instanceof Error && error.message.startsWith('D1_ERROR'),
+  );
 }

@@ -6,7 +6,7 @@ import type { AppEnv } from './context';
 
 /**
  * Gives a request its id and its one line in the console. The line names the route and not the
- * URL, and holds nothing else that a caller wrote.
+ * URL, and holds nothing else that a caller wrote but a trace's id.
  */
 export function requestContext(route: string, errorShape?: ErrorShape): MiddlewareHandler<AppEnv> {
   return async (c, next) => {
@@ -20,6 +20,7 @@ export function requestContext(route: string, errorShape?: ErrorShape): Middlewa
       waitUntil: (work) => {
         c.executionCtx.waitUntil(work);
       },
+      trace: traceOf(c.req.raw.headers),
       note: {},
     };
     c.set('requestContext', context);
@@ -46,8 +47,17 @@ export function requestContext(route: string, errorShape?: ErrorShape): Middlewa
         status,
         ms,
         key,
+        trace_id: context.trace?.traceparent?.slice(3, 35),
         ...context.note,
       }),
     );
   };
+}
+
+/** A malformed `traceparent` is ignored, as the standard asks. */
+function traceOf(headers: Headers): RequestContext['trace'] {
+  const traceparent = headers.get('traceparent') ?? '';
+  if (!/^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/.test(traceparent)) return undefined;
+  const tracestate = headers.get('tracestate') ?? '';
+  return /^[ -~]{1,512}$/.test(tracestate) ? { traceparent, tracestate } : { traceparent };
 }

@@ -48,7 +48,9 @@ export function route<R extends Declaration>(
   };
 }
 
-const json = <T extends z.ZodType>(schema: T) => ({ content: { 'application/json': { schema } } });
+export const json = <T extends z.ZodType>(schema: T) => ({
+  content: { 'application/json': { schema } },
+});
 
 export const jsonBody = <T extends z.ZodType>(schema: T) => ({ ...json(schema), required: true });
 

@@ -2,6 +2,7 @@
 import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
 import type { ErrorShape } from '../../lib/errors';
+import { APART_FROM_TRAFFIC, EXAMPLE_RERANK } from '../../lib/examples';
 import { listOf } from '../../lib/validation';
 import type { RerankReply } from '../../ranking/reply';
 import { MAX_CANDIDATES, RerankRequest } from '../../ranking/request';
@@ -24,8 +25,17 @@ const CohereRequest = z
     top_n: RerankRequest.shape.top_n,
     return_documents: z.boolean().nullish(),
     rank_fields: z.array(z.literal('text', 'only text can be ranked')).nullish(),
+    domain: RerankRequest.shape.domain,
+    experiments: RerankRequest.shape.experiments,
   })
-  .meta({ id: 'CohereRequest' });
+  .meta({
+    id: 'CohereRequest',
+    example: {
+      query: EXAMPLE_RERANK.question,
+      documents: EXAMPLE_RERANK.candidates,
+      ...APART_FROM_TRAFFIC,
+    },
+  });
 
 const CohereReply = z
   .object({
@@ -65,7 +75,8 @@ export const cohereRoutes = ['1', '2'].map((version) =>
       responses: replies(CohereReply, COHERE_ERRORS),
     }),
     async (c) => {
-      const { model, query, documents, top_n, return_documents } = c.req.valid('json');
+      const { model, query, documents, top_n, return_documents, domain, experiments } =
+        c.req.valid('json');
       const services = servicesOf(c.env);
       const scorer = services.scorers.find(({ name }) => name === model)?.name;
       const objects = documents.map((document) =>
@@ -76,6 +87,8 @@ export const cohereRoutes = ['1', '2'].map((version) =>
         candidates: objects.map(({ text }) => text),
         scorer,
         top_n,
+        domain,
+        experiments,
       });
       const scores = relevanceOf(reply);
       const warnings = [

@@ -1,12 +1,28 @@
 import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
+import { ArmStrategy } from '../../experiments/arms';
 import { Experiment, ExperimentChange, Name } from '../../experiments/definition';
+import { allInForce } from '../../experiments/winners';
+import { EXAMPLE_DOMAIN } from '../../lib/examples';
 import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
 import { changeExperiment, findExperiment } from '../services/experiments';
 import { readExperiments } from '../store/experiments';
 
-export const Params = z.object({ name: z.string() });
+export const Params = z.object({ name: z.string().meta({ example: EXAMPLE_DOMAIN }) });
+
+const ExperimentList = z.object({
+  experiments: z.array(Experiment),
+  in_force: z
+    .array(
+      z.object({ domain: z.string().nullable(), experiment: z.string(), strategy: ArmStrategy }),
+    )
+    .describe(
+      'What winners have made the default. A domain without a row follows the one for null.',
+    ),
+});
+
+export type ExperimentList = z.infer<typeof ExperimentList>;
 
 export const listExperiments = route(
   createRoute({
@@ -15,9 +31,12 @@ export const listExperiments = route(
     operationId: 'listExperiments',
     summary: 'List experiments, newest first',
     security: ADMIN_KEY,
-    responses: replies(z.object({ experiments: z.array(Experiment) })),
+    responses: replies(ExperimentList),
   }),
-  async (c) => c.json({ experiments: await readExperiments(servicesOf(c.env).db) }, 200),
+  async (c) => {
+    const experiments = await readExperiments(servicesOf(c.env).db);
+    return c.json({ experiments, in_force: allInForce(experiments) }, 200);
+  },
 );
 
 export const getExperiment = route(
@@ -40,7 +59,10 @@ export const putExperiment = route(
     operationId: 'putExperiment',
     summary: 'Create, pause, resume or end an experiment',
     security: ADMIN_KEY,
-    request: { params: z.object({ name: Name }), body: jsonBody(ExperimentChange) },
+    request: {
+      params: z.object({ name: Name.meta({ example: EXAMPLE_DOMAIN }) }),
+      body: jsonBody(ExperimentChange),
+    },
     responses: replies(Experiment),
   }),
   async (c) => {

@@ -20,7 +20,9 @@ export const Figures = z
         rightly: z.int(),
         wrongly: z.int(),
       })
-      .describe("Where the answer served was not the majority's, and which of the two was right."),
+      .describe(
+        'Where another answer had more votes than the one served, and which of the two was right.',
+      ),
     graded: z.int(),
     accuracy: Ratio,
     rewarded: z.int(),

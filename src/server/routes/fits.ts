@@ -2,6 +2,7 @@ import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
 import { Assessment } from '../../fitting/assess';
 import { Bin } from '../../fitting/calibration';
+import { EXAMPLE_DOMAIN } from '../../lib/examples';
 import { Label } from '../../lib/fields';
 import { REDUCER_NAMES } from '../../ranking/reducers';
 import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
@@ -18,7 +19,7 @@ const FitRequest = z
       'Default: all requests. A domain’s own fit comes before that one.',
     ),
   })
-  .meta({ id: 'FitRequest' });
+  .meta({ id: 'FitRequest', example: { domain: EXAMPLE_DOMAIN } });
 
 const Fit = z
   .object({
@@ -33,9 +34,15 @@ const Fit = z
   })
   .describe('Its figures are cross-validated.');
 
+export type ListedFit = z.infer<typeof Fit>;
+
 const Since = z
   .object({ labels: z.int(), calibration_error: z.number().nullable(), bins: z.array(Bin) })
   .describe('Its calibration on the requests that it has answered, and that have feedback.');
+
+const FitList = z.object({ fits: z.array(Fit.extend({ since: Since })) });
+
+export type FitList = z.infer<typeof FitList>;
 
 export const postFit = route(
   createRoute({
@@ -57,7 +64,7 @@ export const getFits = route(
     operationId: 'listFits',
     summary: 'List the fits in force, newest first',
     security: ADMIN_KEY,
-    responses: replies(z.object({ fits: z.array(Fit.extend({ since: Since })) })),
+    responses: replies(FitList),
   }),
   async (c) => c.json({ fits: await listFits(servicesOf(c.env)) }, 200),
 );

@@ -11,8 +11,9 @@ import { getRequest, getRequests } from './requests';
 import { postRerank } from './rerank';
 import { getResults } from './results';
 import { getHealth, getReady, getScorers } from './status';
-import { getStorage, postErasure } from './storage';
+import { getLogStatus, getStorage } from './storage';
 import { getSummary } from './summary';
+import { postErasure, postUserExport } from './users';
 
 export const ROUTES: Route[] = [
   postRerank,
@@ -23,9 +24,9 @@ export const ROUTES: Route[] = [
   getScorers,
   getReady,
   getHealth,
+  putExperiment,
   listExperiments,
   getExperiment,
-  putExperiment,
   getResults,
   getSummary,
   getReplay,
@@ -34,7 +35,9 @@ export const ROUTES: Route[] = [
   deleteFit,
   getExport,
   getStorage,
+  getLogStatus,
   getRequests,
   getRequest,
+  postUserExport,
   postErasure,
 ];

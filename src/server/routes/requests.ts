@@ -1,6 +1,8 @@
 import { createRoute } from '@hono/zod-openapi';
 import { createSelectSchema } from 'drizzle-zod';
 import * as z from 'zod';
+import { EXAMPLE_ID } from '../../lib/examples';
+import { Label } from '../../lib/fields';
 import { ADMIN_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
 import { findRequest, listRequests } from '../services/requests';
@@ -20,9 +22,9 @@ const Outcome = createSelectSchema(requests, { gold_groups: z.array(z.int()).nul
   })
   .meta({ id: 'Outcome' });
 
-export type Outcome = Awaited<ReturnType<typeof listRequests>>[number];
+export type RequestList = Awaited<ReturnType<typeof listRequests>>;
 
-const LoggedRequest = z
+export const LoggedRequest = z
   .object({
     ...Outcome.shape,
     answers: z.array(z.array(z.string())).describe("Keyed hashes of each group's answer."),
@@ -34,7 +36,8 @@ const LoggedRequest = z
         score: z.number().nullable(),
         model: z.string().optional(),
         step_scores: z.array(z.number()),
-        steps: z.array(z.string()).optional().describe('Where the text was kept.'),
+        steps: z.array(z.string()).optional().describe('Where the text was kept. So is `answer`.'),
+        answer: z.string().optional(),
       }),
     ),
     text: z
@@ -54,14 +57,24 @@ export const getRequest = route(
     operationId: 'getRequest',
     summary: "Read one request's row in the log",
     security: ADMIN_KEY,
-    request: { params: z.object({ id: z.string() }) },
+    request: { params: z.object({ id: z.string().meta({ example: EXAMPLE_ID }) }) },
     responses: replies(LoggedRequest),
   }),
   async (c) => c.json(await findRequest(servicesOf(c.env), c.req.valid('param').id), 200),
 );
 
+const Flag = z.stringbool('expected true or false').optional();
+
 const Query = z.strictObject({
-  before: z.string().optional().describe('Only requests older than this id.'),
+  before: z
+    .string()
+    .optional()
+    .describe("Only requests older than this id, such as the last page's `next`."),
+  domain: Label.optional(),
+  user: z.string().min(1).optional().describe('As requests sent it.'),
+  degraded: Flag,
+  wrong: Flag.describe('By its gold answer.'),
+  stored: Flag.describe('Whether its text is kept.'),
   limit: z.coerce.number().int().min(1).max(200).default(50),
 });
 
@@ -73,10 +86,29 @@ export const getRequests = route(
     summary: 'List the newest requests',
     security: ADMIN_KEY,
     request: { query: Query },
-    responses: replies(z.object({ requests: z.array(Outcome) })),
+    responses: replies(
+      z.object({
+        requests: z.array(
+          Outcome.extend({
+            stored: z.boolean(),
+            question: z
+              .string()
+              .nullable()
+              .describe('Its first 300 characters, where the text is kept.'),
+            answer: z
+              .string()
+              .nullable()
+              .describe("The same of the served answer, or of the winner's text."),
+          }),
+        ),
+        next: z
+          .string()
+          .nullable()
+          .describe(
+            'Null at the end of the log. A page searches 50,000 requests, so an empty one may have a next.',
+          ),
+      }),
+    ),
   }),
-  async (c) => {
-    const { limit, before } = c.req.valid('query');
-    return c.json({ requests: await listRequests(servicesOf(c.env), limit, before) }, 200);
-  },
+  async (c) => c.json(await listRequests(servicesOf(c.env), c.req.valid('query')), 200),
 );

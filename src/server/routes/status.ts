@@ -1,9 +1,11 @@
 import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
+import { ErrorReply, StepvoteError } from '../../lib/errors';
 import { Notice } from '../../lib/fields';
-import { CLIENT_KEY, NO_KEY, replies, route } from '../middleware/route';
+import { errorBodyOf } from '../middleware/errors';
+import { CLIENT_KEY, json, NO_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
-import { checkReady, standingWarnings } from '../services/readiness';
+import { standingWarnings, statusOfLog, statusOfScorers } from '../services/readiness';
 
 export const getHealth = route(
   createRoute({
@@ -17,22 +19,57 @@ export const getHealth = route(
   (c) => c.json({ status: 'ok', service: 'stepvote' } as const, 200),
 );
 
+const ScorerStatuses = z.array(
+  z.object({
+    name: z.string(),
+    ready: z.boolean(),
+    problem: z.string().nullable(),
+    fallback: z.string().nullable(),
+    replicas: z.array(z.boolean()).describe('Whether each of its URLs is ready, in their order.'),
+  }),
+);
+
+const Ready = z.object({
+  status: z.literal('ready'),
+  scorer: z.string().describe('The default.'),
+  scorers: ScorerStatuses,
+  warnings: z.array(Notice),
+});
+
 export const getReady = route(
   createRoute({
     method: 'get',
     path: '/ready',
     operationId: 'ready',
-    summary: 'Check the default scorer and D1; 503 when either is down',
+    summary: 'Check every scorer and D1; 503 when the default scorer or D1 is down',
     security: CLIENT_KEY,
-    responses: replies(
-      z.object({ status: z.literal('ready'), scorer: z.string(), warnings: z.array(Notice) }),
-    ),
+    responses: {
+      ...replies(Ready),
+      503: { description: 'Not ready.', ...json(ErrorReply.extend({ scorers: ScorerStatuses })) },
+    },
   }),
   async (c) => {
     const services = servicesOf(c.env);
-    const scorer = await checkReady(services);
-    const warnings = await standingWarnings(services);
-    return c.json({ status: 'ready' as const, scorer, warnings }, 200);
+    const [scorers, log] = await Promise.all([statusOfScorers(services), statusOfLog(services)]);
+    const down = scorers.flatMap(({ name, problem }) =>
+      problem ? [`Scorer ${name} ${problem}.`] : [],
+    );
+    if (!scorers[0]!.ready || !log.readable) {
+      const faults = log.readable ? down : [...down, 'D1 is down or not migrated.'];
+      const { body } = errorBodyOf(new StepvoteError('unavailable', faults.join(' ')), c);
+      return c.json({ ...(body as z.infer<typeof ErrorReply>), scorers }, 503);
+    }
+    const warnings = [
+      ...down.map((message) => ({ code: 'scorer_down', message })),
+      ...scorers
+        .filter(({ ready, replicas }) => ready && replicas.includes(false))
+        .map(({ name }) => ({
+          code: 'replica_down',
+          message: `Scorer ${name} has a replica that is down.`,
+        })),
+      ...(await standingWarnings(services)),
+    ];
+    return c.json({ status: 'ready' as const, scorer: scorers[0]!.name, scorers, warnings }, 200);
   },
 );
 

@@ -1,9 +1,8 @@
 import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
-import { RerankRequest } from '../../ranking/request';
-import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
+import { ADMIN_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
-import { eraseUser } from '../services/erasure';
+import { statusOfLog } from '../services/readiness';
 import { readStorage } from '../store/retention';
 
 const Oldest = z.int().nullable();
@@ -37,23 +36,26 @@ export const getStorage = route(
   },
 );
 
-/** In the body, because URLs end up in access logs. */
-const Erasure = z.strictObject({ user: RerankRequest.shape.user.unwrap().unwrap() });
-
-export const postErasure = route(
-  createRoute({
-    method: 'post',
-    path: '/users/erase',
-    operationId: 'eraseUser',
-    summary: "Delete one user's requests, text and feedback",
-    security: ADMIN_KEY,
-    request: { body: jsonBody(Erasure) },
-    responses: replies(
-      z.object({
-        deleted: z.int(),
-        done: z.boolean().describe('False when there is more: call again.'),
-      }),
+const LogStatus = z.object({
+  readable: z.boolean(),
+  queued: z
+    .int()
+    .nullable()
+    .describe(
+      'Messages that wait for the log: batches of rows, and early feedback. Null when unknown.',
     ),
+});
+
+export type LogStatus = z.infer<typeof LogStatus>;
+
+export const getLogStatus = route(
+  createRoute({
+    method: 'get',
+    path: '/analytics/log',
+    operationId: 'getLogStatus',
+    summary: 'Whether the log can be read, and what is waiting for it',
+    security: ADMIN_KEY,
+    responses: replies(LogStatus),
   }),
-  async (c) => c.json(await eraseUser(servicesOf(c.env), c.req.valid('json').user), 200),
+  async (c) => c.json(await statusOfLog(servicesOf(c.env)), 200),
 );

@@ -33,6 +33,18 @@ const Summary = z
     rows: z
       .array(z.object({ value: z.string().nullable(), ...Figures.shape }))
       .describe('By time, or the busiest first.'),
+    refused: z
+      .array(
+        z.object({
+          key: z.string().nullable(),
+          route: z.string(),
+          code: z.string(),
+          requests: z.int(),
+        }),
+      )
+      .describe(
+        'Requests that got an error and no row, the commonest first. Only `key` filters them.',
+      ),
     truncated: z
       .boolean()
       .describe(`Whether there are more than ${MAX_ROWS} rows. \`total\` covers them all.`),

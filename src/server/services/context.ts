@@ -12,6 +12,10 @@ export interface RequestContext {
   signal: AbortSignal;
   /** Keeps the Worker alive for work that outlasts the reply. */
   waitUntil: (work: Promise<unknown>) => void;
+  /** Its W3C trace context, as headers to pass upstream. */
+  trace?: Record<string, string>;
+  /** Whether it gets a row in the log. */
+  logged?: boolean;
   /** Its part of the isolate's memory, if it has a body. */
   share?: Share;
   /** Added to the request's line in the console. */

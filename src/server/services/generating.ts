@@ -46,17 +46,19 @@ export async function startGenerating(
   const steers = plan.search !== 'sample' || plan.settings.minConfidence !== undefined;
   const assignment = steers ? { ...enrolled, rivals: undefined } : enrolled;
 
-  const generating = generate(task, plan, { caller: context.key, signal: context.signal }).then(
-    (generation) => {
-      const { search, generatorUsage } = generation;
-      const generated = {
-        generator: generator.name,
-        search,
-        generator_tokens: generatorUsage.tokens,
-      };
-      return { ...generation, request, assignment, generated, ...withText(request, generation) };
-    },
-  );
+  const generating = generate(task, plan, {
+    caller: context.key,
+    signal: context.signal,
+    trace: context.trace,
+  }).then((generation) => {
+    const { search, generatorUsage } = generation;
+    const generated = {
+      generator: generator.name,
+      search,
+      generator_tokens: generatorUsage.tokens,
+    };
+    return { ...generation, request, assignment, generated, ...withText(request, generation) };
+  });
   logWhenDone(services, context, generating);
   const completing = generating.then((generation) => {
     const reply = replyTo(context, generation.decision, assignment, request.top_n);

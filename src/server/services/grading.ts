@@ -9,7 +9,7 @@ import {
 import { letterAt } from '../../conversations/options';
 import type { FeedbackReply } from '../../experiments/feedback';
 import { StepvoteError } from '../../lib/errors';
-import { majorityOf } from '../../ranking/vote';
+import { leadersOf } from '../../ranking/vote';
 import { ballotsIn } from '../store/entry';
 import { wasErased } from '../store/erasure';
 import { writeFeedback, type Feedback, type Grade } from '../store/feedback';
@@ -22,6 +22,9 @@ const OLDER_KEYS =
 
 const OTHER_SECRET =
   'This request was logged under another LOG_SECRET, so the gold answer cannot be matched against it. Send it again once that secret is back.';
+
+const OPEN_ENDED =
+  'This request was open-ended, so it has no answer to compare with the gold one. Send a reward.';
 
 export const unknownRequest = (): StepvoteError =>
   new StepvoteError('not_found', 'no such request, or it was erased or is past retention', 'id');
@@ -52,7 +55,8 @@ export async function recordFeedback(
   const isOurs = await sharesSecret(row, hash);
   const grade = isOurs ? await gradeRow(row, gold, hash) : null;
   await writeFeedback(db, row, feedback, grade);
-  if (grade) return { correct: grade.correct };
+  if (grade)
+    return { correct: grade.correct, reason: grade.correct === null ? OPEN_ENDED : undefined };
   return { correct: null, reason: isOurs ? OLDER_KEYS : OTHER_SECRET };
 }
 
@@ -72,6 +76,8 @@ async function gradeRow(row: Row, gold: string, hash: Hash): Promise<Grade | nul
   const goldGroups = await groupsMatching(gold, row, (key) => hash(row.id, key));
   if (!goldGroups) return null;
   const ballots = ballotsIn(row);
+  if (row.answer_format === 'none' && ballots[row.winner ?? -1]?.complete)
+    return { goldGroups, correct: null, majorityCorrect: null };
   const isRight = (index?: number | null): boolean => {
     const group = ballots[index ?? -1]?.group;
     return group != null && goldGroups.includes(group);
@@ -79,7 +85,7 @@ async function gradeRow(row: Row, gold: string, hash: Hash): Promise<Grade | nul
   return {
     goldGroups,
     correct: isRight(row.winner),
-    majorityCorrect: isRight(majorityOf(ballots)[0]),
+    majorityCorrect: isRight(leadersOf(ballots)[0]?.[0]),
   };
 }
 

@@ -12,6 +12,7 @@ import { Cached } from './cached';
 import { keyedHasher } from './hash';
 import type { LogQueue } from './log-queue';
 import { LogWriter } from './log-writer';
+import { RefusalCounter } from './refusals';
 
 /** The bindings of wrangler.toml. Variables sit beside them, and are read through their schemas. */
 export interface Env {
@@ -23,10 +24,14 @@ export interface Env {
 
 /** Apart from the rest, so that only a caller with a key learns what else is misconfigured. */
 export const accessOf = once((env) => {
-  const { ADMIN_KEY, API_KEYS = [], CORS_ORIGINS = [] } = validate(Access, env, 'misconfigured');
+  const {
+    ADMIN_KEY = [],
+    API_KEYS = [],
+    CORS_ORIGINS = [],
+  } = validate(Access, env, 'misconfigured');
   const encode = (key: string) => new TextEncoder().encode(key);
   const clients = API_KEYS.map(({ name, key }) => ({ name, key: encode(key), admin: false }));
-  const admin = ADMIN_KEY ? [{ name: 'admin', key: encode(ADMIN_KEY), admin: true }] : [];
+  const admin = ADMIN_KEY.map((key) => ({ name: 'admin', key: encode(key), admin: true }));
   return { keys: [...admin, ...clients], origins: CORS_ORIGINS };
 });
 
@@ -56,6 +61,7 @@ export const servicesOf = once((env) => {
     db,
     queue: env.LOG_QUEUE,
     writer: new LogWriter(db, env.LOG_QUEUE),
+    refusals: new RefusalCounter(db),
     /** What the admin has set, which steers requests. */
     controls: new Cached(async () => {
       const [experiments, fits] = await Promise.all([readExperiments(db), readFits(db)]);

@@ -2,11 +2,12 @@
 import { gradingKeys, KEY_VERSION, optionKeys } from '../../answers/grading';
 import { diverged, type Assignment } from '../../experiments/assignment';
 import { significant, sum } from '../../lib/numbers';
-import type { Decision } from '../../ranking/decide';
+import { wholeTextOf } from '../../ranking/candidate';
+import { decidedBy, type Decision } from '../../ranking/decide';
 import { strategyFor } from '../../ranking/plan';
 import { strategyOf, usageOf } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
-import { majorityOf } from '../../ranking/vote';
+import { leadersOf } from '../../ranking/vote';
 import { ballotColumns, type Entry } from '../store/entry';
 import type { AnswerRules } from '../store/schema';
 import type { RequestContext } from './context';
@@ -37,7 +38,7 @@ export async function entryOf(
   );
   const scored_steps = sum(steps.map(({ length }) => length));
   const winner = error ? null : decision.order[0]!;
-  const majority = majorityOf(ballots);
+  const leaders = leadersOf(ballots).flat();
   const models = pool.candidates.map(({ model }) => model);
   return {
     row: {
@@ -53,11 +54,13 @@ export async function entryOf(
       left_out: assignment.leftOut,
       diverged: diverged(assignment, decision),
       winner,
-      overruled: winner !== null && majority.length > 0 && !majority.includes(winner),
+      overruled: winner !== null && leaders.length > 0 && !leaders.includes(winner),
+      decided_by: error ? null : decidedBy(decision),
       confidence: decision.confidence,
       fit: decision.confidence === null ? null : decision.strategy!.fit!.id,
       error: error?.code,
       degraded: decision.degraded?.code,
+      failed_scorer: decision.degraded?.code.startsWith('scorer_') ? plan.scorer?.name : null,
       total_ms,
       scorer_ms: decision.usage.ms,
       ...usageOf(decision),
@@ -71,6 +74,19 @@ export async function entryOf(
     },
     stepScores: scored_steps > 0 ? JSON.stringify(steps) : undefined,
     text,
+    preview: text === undefined ? undefined : previewOf(decision),
+  };
+}
+
+const PREVIEW_CHARACTERS = 300;
+
+/** For the list of requests, which must not read whole texts. With no answer, the winner's text stands for it. */
+function previewOf({ pool, order, error }: Decision): Entry['preview'] {
+  const start = (text: string) => text.slice(0, PREVIEW_CHARACTERS).toWellFormed();
+  const served = pool.candidates[order[0]!]!;
+  return {
+    question: start(pool.prompt.asked),
+    answer: error ? null : start(served.answer ?? wholeTextOf(served)),
   };
 }
 

@@ -1,6 +1,8 @@
+/** Whether the scorers, the log and its queue are as they should be. */
+import pLimit from 'p-limit';
 import type { Services } from '.';
-import { StepvoteError } from '../../lib/errors';
 import type { Notice } from '../../lib/fields';
+import type { Scorer } from '../../scorers/scorer';
 import { Calls, Usage } from '../../upstream/calls';
 import { UpstreamError } from '../../upstream/error';
 import { hasOtherSecret } from '../store/fingerprints';
@@ -8,30 +10,61 @@ import { readRow } from '../store/log';
 import { fingerprintOf } from './hash';
 
 const TIMEOUT_MS = 3_000;
+/** The probes start together, and only six connections may wait at once. */
+const AT_ONCE = 6;
 
-/** The name of the default scorer. Throws when it or D1 is down. */
-export async function checkReady({ db, scorers }: Services): Promise<string> {
-  const scorer = scorers[0]!;
-  const probe = (subject: string, check: (calls: Calls) => Promise<unknown>) =>
-    Calls.within({ timeoutMs: TIMEOUT_MS, maxCalls: 3 }, new Usage(), check).then(
-      () => [],
-      (error: unknown) => [
-        `${subject} ${error instanceof UpstreamError ? error.message : 'is down or not migrated'}.`,
-      ],
+export interface ScorerStatus {
+  name: string;
+  ready: boolean;
+  problem: string | null;
+  fallback: string | null;
+  /** For each of its URLs, in their order. */
+  replicas: boolean[];
+}
+
+export async function statusOfScorers({ scorers }: Services): Promise<ScorerStatus[]> {
+  const slot = pLimit(AT_ONCE);
+  const statusOf = async (scorer: Scorer): Promise<ScorerStatus> => {
+    const problems = await Promise.all(
+      (scorer.replicas ?? [scorer]).map((one) =>
+        slot(() => problemWith((calls) => one.ready(calls))),
+      ),
     );
-  const probes = [
-    probe(`Scorer ${scorer.name}`, (calls) => scorer.ready(calls)),
-    probe('D1', (calls) => calls.make(() => readRow(db, ''))),
-  ];
-  const faults = (await Promise.all(probes)).flat();
-  if (faults.length > 0) throw new StepvoteError('unavailable', faults.join(' '));
-  return scorer.name;
+    const ready = problems.includes(null);
+    return {
+      name: scorer.name,
+      ready,
+      problem: ready ? null : problems[0]!,
+      fallback: scorer.fallback?.name ?? null,
+      replicas: problems.map((problem) => problem === null),
+    };
+  };
+  return Promise.all(scorers.map(statusOf));
+}
+
+export async function statusOfLog({
+  db,
+  queue,
+}: Services): Promise<{ readable: boolean; queued: number | null }> {
+  let queued: number | null = null;
+  const [problem] = await Promise.all([
+    problemWith((calls) => calls.make(() => readRow(db, ''))),
+    problemWith((calls) => calls.make(async () => (queued = (await queue.metrics()).backlogCount))),
+  ]);
+  return { readable: problem === null, queued };
+}
+
+function problemWith(check: (calls: Calls) => Promise<unknown>): Promise<string | null> {
+  return Calls.within({ timeoutMs: TIMEOUT_MS, maxCalls: 3 }, new Usage(), check).then(
+    () => null,
+    (error: unknown) => (error instanceof UpstreamError ? error.message : 'failed'),
+  );
 }
 
 /** What is amiss, but does not stop requests from being answered. */
 export async function standingWarnings({ db, hash }: Services): Promise<Notice[]> {
   const message =
-    'The log has requests from under another LOG_SECRET. They cannot be graded, or erased by name, until it is set again.';
+    'The log has requests from under another LOG_SECRET. They cannot be graded, or found by user, until it is set again.';
   const changed = await hasOtherSecret(db.$client, await fingerprintOf(hash));
   return changed ? [{ code: 'log_secret_changed', message }] : [];
 }

@@ -1,40 +1,77 @@
 /** Reads logged requests back. */
+import * as z from 'zod';
 import type { Services } from '.';
+import { KEY_VERSION } from '../../answers/grading';
 import { StepvoteError } from '../../lib/errors';
 import { readCandidate } from '../../ranking/candidate';
+import { readPool } from '../../ranking/pool';
 import type { CandidateInput } from '../../ranking/request';
 import { MAX_STEPS, splitSteps } from '../../text/steps';
+import { readRows, type RowFilters } from '../store/browsing';
 import { ballotsIn } from '../store/entry';
-import { readRequest, readRows } from '../store/log';
-import type { Row } from '../store/schema';
+import { readRequests } from '../store/log';
+import { GRAIN_MS } from '../store/rollups';
+import type { Row, StoredText } from '../store/schema';
+import { idAt } from '../store/sql';
+import { hashUser } from './hash';
 
-/** A request with all that is kept of it. */
+/** A request with all that is kept of it, and where that includes text, each candidate's steps and answer. */
 export async function findRequest({ db, writer }: Services, id: string) {
   await writer.flush((row) => row.id === id);
-  const found = await readRequest(db, id);
+  const [found] = await readRequests(db, [id]);
   if (!found) {
-    throw new StepvoteError(
-      'not_found',
-      'The log has no such request. A row is written just after its reply.',
-    );
+    const isRecent = z.uuidv7().safeParse(id).success && id > idAt(Date.now() - GRAIN_MS.day);
+    const why = isRecent
+      ? ' It may still be waiting in the queue, or have been refused or erased.'
+      : '';
+    throw new StepvoteError('not_found', `The log has no such request.${why}`);
   }
-  const { row, stepScores, text, gold } = found;
-  const candidates = ballotsIn(row).map(({ standsAlone, ...ballot }, index) => {
-    const step_scores = stepScores?.[index] ?? [];
-    const scoredSteps = ballot.score === null ? 0 : step_scores.length;
-    return {
-      ...ballot,
-      model: row.candidate_models?.[index] ?? undefined,
-      step_scores,
-      steps: text ? stepsOf(text.candidates[index]!, scoredSteps) : undefined,
-    };
-  });
+  const request = asLogged(found);
+  const { text } = found;
+  const answers = text && found.row.answer_rules?.keys === KEY_VERSION ? answersIn(text) : [];
+  const candidates = request.candidates.map((candidate, index) => ({
+    ...candidate,
+    steps: text
+      ? stepsOf(
+          text.candidates[index]!,
+          candidate.score === null ? 0 : candidate.step_scores.length,
+        )
+      : undefined,
+    answer: candidate.group === null ? undefined : (answers[index] ?? undefined),
+  }));
+  return { ...request, candidates };
+}
+
+/** All that is kept of a request, and nothing worked out from it. */
+export function asLogged({
+  row,
+  stepScores,
+  text,
+  gold,
+}: Awaited<ReturnType<typeof readRequests>>[number]) {
+  const candidates = ballotsIn(row).map(({ standsAlone, ...ballot }, index) => ({
+    ...ballot,
+    model: row.candidate_models?.[index] ?? undefined,
+    step_scores: stepScores?.[index] ?? [],
+  }));
   return { ...outcomeOf(row), answers: row.answers, options: row.options, candidates, text, gold };
 }
 
-/** Newest first. */
-export async function listRequests({ db }: Services, limit: number, before?: string) {
-  return (await readRows(db, limit, before)).map(outcomeOf);
+/** Newest first. `user` is a name. */
+export async function listRequests(
+  { db, hash }: Services,
+  { limit, user, ...filters }: RowFilters & { limit: number },
+) {
+  const { rows, next } = await readRows(
+    db,
+    { ...filters, user: user && (await hashUser(hash, user)) },
+    limit,
+  );
+  return { requests: rows.map(({ row, ...preview }) => ({ ...outcomeOf(row), ...preview })), next };
+}
+
+function answersIn(text: StoredText): (string | null)[] {
+  return readPool(text).candidates.map(({ answer }) => answer);
 }
 
 /** A row without its lists. */

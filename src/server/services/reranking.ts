@@ -34,8 +34,8 @@ export async function rerankAndLog(
     fits,
   });
 
-  const { key: caller, signal } = context;
-  const deciding = rerank(pool, plan, { usage: new Usage(), caller, signal });
+  const { key: caller, signal, trace } = context;
+  const deciding = rerank(pool, plan, { usage: new Usage(), caller, signal, trace });
   logWhenDone(
     services,
     context,
@@ -70,6 +70,7 @@ export function logWhenDone(
   context: RequestContext,
   deciding: Promise<Loggable>,
 ): void {
+  context.logged = true;
   // A streamed reply returns from its route long before it is decided.
   context.share?.keepFor(deciding);
   context.waitUntil(

@@ -1,5 +1,6 @@
 import type { Services } from '.';
 import { StepvoteError } from '../../lib/errors';
+import { sumRefusals } from '../store/refusals';
 import { HOURLY_TRAFFIC_MS } from '../store/retention';
 import { GRAIN_MS } from '../store/rollups';
 import { addUp, sumTraffic, type GROUPINGS, type Slice } from '../store/traffic';
@@ -17,7 +18,10 @@ interface SummaryQuery extends Omit<Slice, 'grain' | 'since' | 'until'> {
 }
 
 /** Volume, latency, tokens and outcomes for each value of one dimension. */
-export async function summarise({ db }: Services, { by, since, until, ...filters }: SummaryQuery) {
+export async function summarise(
+  { db, refusals }: Services,
+  { by, since, until, ...filters }: SummaryQuery,
+) {
   const end = until ? Date.parse(until) : Date.now();
   const start = since ? Date.parse(since) : end - GRAIN_MS.day;
   if (start > end) throw new StepvoteError('invalid_request', 'must come before until', 'since');
@@ -33,6 +37,7 @@ export async function summarise({ db }: Services, { by, since, until, ...filters
     until: Math.ceil(end / step) * step,
   } as const;
 
+  await refusals.write();
   const rows = await sumTraffic(db, by, slice, MAX_ROWS + 1);
   const truncated = rows.length > MAX_ROWS;
   // There are only a few aggregators, so these rows are never cut short.
@@ -48,6 +53,7 @@ export async function summarise({ db }: Services, { by, since, until, ...filters
       value: typeof value === 'number' ? iso(value) : value || null,
       ...figuresOf(sums),
     })),
+    refused: await sumRefusals(db, slice, MAX_ROWS),
     truncated,
   };
 }

@@ -9,6 +9,8 @@ export interface Entry {
   stepScores?: string;
   /** JSON, or absent unless the caller asked for it to be kept. */
   text?: string;
+  /** The start of its question and of the served answer, kept only with the text. */
+  preview?: { question: string; answer: string | null };
 }
 
 /** In `candidate_groups`, a candidate that is incomplete. */

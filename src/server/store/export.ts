@@ -1,5 +1,5 @@
 /** Reads stored text in pages. */
-import { and, asc, eq, gt, gte, lte } from 'drizzle-orm';
+import { and, asc, eq, gt, gte, lte, sql } from 'drizzle-orm';
 import type { Database } from './log';
 import { requests, texts } from './schema';
 
@@ -41,4 +41,26 @@ export async function readExportPage(
     .where(and(gte(texts.id, first), lte(texts.id, last)))
     .orderBy(asc(texts.id));
   return rows.map(({ body, ...labels }) => ({ ...labels, ...body }));
+}
+
+const USER_PAGE = { requests: 1_000, bytes: 4_000_000 };
+
+/** The ids of as many of a user's requests after `after` as make one page. */
+export async function planUserExport(db: Database, user: string, after: string) {
+  const sizes = await db
+    .select({
+      id: requests.id,
+      bytes: sql<number>`coalesce(${texts.bytes}, 0) + 10 * ${requests.scored_steps}`,
+    })
+    .from(requests)
+    .leftJoin(texts, eq(texts.id, requests.id))
+    .where(and(eq(requests.user, user), gt(requests.id, after)))
+    .orderBy(asc(requests.id))
+    .limit(USER_PAGE.requests + 1);
+  let total = 0;
+  const ids = sizes
+    .slice(0, USER_PAGE.requests)
+    .filter(({ bytes }, at) => (total += bytes) <= USER_PAGE.bytes || at === 0)
+    .map(({ id }) => id);
+  return { ids, next: ids.length < sizes.length ? ids.at(-1)! : null };
 }

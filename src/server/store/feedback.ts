@@ -18,8 +18,9 @@ export interface Feedback {
 /** What a gold answer says of a request. */
 export interface Grade {
   goldGroups: number[];
-  correct: boolean;
-  majorityCorrect: boolean;
+  /** Both are null when there was no answer to compare. */
+  correct: boolean | null;
+  majorityCorrect: boolean | null;
 }
 
 /** True of the request `?1` unless something newer than `?2` has been said of that field. */
@@ -37,6 +38,8 @@ const WITHDRAW = {
     gold_withdrawn_at = ?2 where ${isLatest('gold')}`,
 };
 
+const flag = (value: boolean | null) => (value === null ? null : Number(value));
+
 /** A null `grade` says that the gold answer could not be graded, which undoes an earlier grade. */
 export async function writeFeedback(
   { $client: d1 }: Database,
@@ -47,7 +50,7 @@ export async function writeFeedback(
   const changes = reward == null ? [] : [d1.prepare(SET_REWARD).bind(id, at, reward)];
   if (grade !== undefined) {
     const columns = grade
-      ? [JSON.stringify(grade.goldGroups), Number(grade.correct), Number(grade.majorityCorrect), at]
+      ? [JSON.stringify(grade.goldGroups), flag(grade.correct), flag(grade.majorityCorrect), at]
       : [null, null, null, null];
     changes.push(
       d1.prepare(SET_GRADE).bind(id, at, ...columns),

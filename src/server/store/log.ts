@@ -1,5 +1,5 @@
 /** Writes and reads the log's rows. */
-import { desc, eq, lt } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import type { DrizzleD1Database } from 'drizzle-orm/d1';
 import type { Entry } from './entry';
 import { withRoom } from './retention';
@@ -15,6 +15,8 @@ const MARK_ERASED = `insert or ignore into erasures (subject, at)
 
 const INSERT_ROWS = `insert or ignore into ${rowsFromJson(requests)}
   where not exists (select 1 from erasures where subject = value ->> 'id')`;
+
+const TEXT_COLUMNS = `column1, column2, length(cast(column2 as blob)), column3 ->> 'question', column3 ->> 'answer'`;
 
 /** It writes only once a day. */
 const NOTE_FINGERPRINT = `insert into fingerprints (fingerprint, last_day) values (?1, ?2)
@@ -34,15 +36,20 @@ export async function writeEntries(
   const rows = entries.map(({ row }) => row);
   const forAny = (query: string, list: unknown[]) =>
     list.length > 0 ? [d1.prepare(query).bind(JSON.stringify(list))] : [];
-  const beside = (into: string, values: string, column: 'stepScores' | 'text') => {
-    const pairs = entries.flatMap((entry) =>
-      entry[column] ? [[entry.row.id, entry[column]]] : [],
-    );
-    const query = `insert or ignore into ${into} select ${values}
-      from (values ${pairs.map(() => '(?, ?)').join(', ')})
+  /** Inserts each list of values whose first, an id, has a row. */
+  const beside = (into: string, selected: string, lists: unknown[][]) => {
+    const places = lists.map((list) => `(${list.map(() => '?').join(', ')})`).join(', ');
+    const query = `insert or ignore into ${into} select ${selected} from (values ${places})
       where exists (select 1 from requests where id = column1)`;
-    return pairs.length > 0 ? [d1.prepare(query).bind(...pairs.flat())] : [];
+    return lists.length > 0 ? [d1.prepare(query).bind(...lists.flat())] : [];
   };
+  const scores = entries.flatMap(({ row, stepScores }) =>
+    stepScores ? [[row.id, stepScores]] : [],
+  );
+  // Three values each, since D1 binds at most 100.
+  const stored = entries.flatMap(({ row, text, preview = {} }) =>
+    text ? [[row.id, text, JSON.stringify(preview)]] : [],
+  );
   // A batch comes from one isolate, and so from under one secret.
   const { fingerprint } = rows[0]!;
   const day = Math.floor(Math.max(...rows.map(({ created_at }) => created_at)) / GRAIN_MS.day);
@@ -53,8 +60,8 @@ export async function writeEntries(
       rows.flatMap(({ id, user, created_at }) => (user ? [[id, user, created_at]] : [])),
     ),
     ...forAny(INSERT_ROWS, rows),
-    ...beside('step_scores (id, scores)', '*', 'stepScores'),
-    ...beside('texts (id, body, bytes)', '*, length(cast(column2 as blob))', 'text'),
+    ...beside('step_scores (id, scores)', '*', scores),
+    ...beside('texts (id, body, bytes, question, answer)', TEXT_COLUMNS, stored),
     ...forAny(
       NAME_MISSED_EXPERIMENT,
       rows.filter(({ left_out }) => left_out === 'unavailable').map(({ id }) => id),
@@ -68,23 +75,13 @@ export function readRow(db: Database, id: string): Promise<Row | undefined> {
   return db.select().from(requests).where(eq(requests.id, id)).get();
 }
 
-/** A request's row, with its step scores and its text where those are kept. */
-export function readRequest(db: Database, id: string) {
+/** Each request's row, with its step scores and its text where those are kept. Oldest first. */
+export function readRequests(db: Database, ids: readonly string[]) {
   return db
     .select({ row: requests, stepScores: stepScores.scores, text: texts.body, gold: texts.gold })
     .from(requests)
     .leftJoin(stepScores, eq(stepScores.id, requests.id))
     .leftJoin(texts, eq(texts.id, requests.id))
-    .where(eq(requests.id, id))
-    .get();
-}
-
-/** Newest first. */
-export function readRows(db: Database, limit: number, before?: string): Promise<Row[]> {
-  return db
-    .select()
-    .from(requests)
-    .where(before ? lt(requests.id, before) : undefined)
-    .orderBy(desc(requests.id))
-    .limit(limit);
+    .where(sql`${requests.id} in (select value from json_each(${JSON.stringify(ids)}))`)
+    .orderBy(requests.id);
 }

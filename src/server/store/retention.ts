@@ -33,6 +33,7 @@ const EXPIRE = {
   parts: deleting('parts', 'id < ?1'),
   hours: deleting('traffic', "grain = 'hour' and period < ?1", ''),
   units: deleting('units', 'experiment in (select name from experiments where ended_at < ?1)', ''),
+  refusals: deleting('refusals', 'period < ?1', ''),
   erasures: deleting('erasures', 'at < ?1', ''),
 };
 
@@ -62,6 +63,7 @@ export async function applyRetention(
   await sweep.expire(EXPIRE.stepScores, idAt(cutoff));
   await sweep.expire(EXPIRE.requests, idAt(Math.min(cutoff, sweep.liveSince)));
   await sweep.expire(EXPIRE.units, cutoff);
+  await sweep.expire(EXPIRE.refusals, cutoff);
   await sweep.expire(EXPIRE.hours, now - HOURLY_TRAFFIC_MS);
   await sweep.expire(EXPIRE.parts, idAt(now - QUEUED_MS));
   // By then a row from before the erasure can no longer arrive, even by way of the dead letters.

@@ -25,8 +25,10 @@ const TRAFFIC = addTo(
   {
     grain: 'grain',
     period: 'created_at - created_at % grain_ms',
+    // A degraded request counts against the scorer that failed, and not for its stand-in.
+    scorer: "coalesce(failed_scorer, scorer, '')",
     ...Object.fromEntries(
-      ['domain', 'scorer', 'aggregator', 'experiment', 'arm', 'key', 'generator'].map((name) => [
+      ['domain', 'aggregator', 'experiment', 'arm', 'key', 'generator'].map((name) => [
         name,
         `coalesce(${name}, '')`,
       ]),

@@ -54,13 +54,16 @@ export const requests = sqliteTable(
 
     /** Null when the caller got an error. */
     winner: integer(),
-    /** Whether the answer served was not the majority's. */
+    /** Whether another answer had more votes than the one served. Release 0.1.0 counted a lost tie too. */
     overruled: flag().notNull(),
+    decided_by: text().$type<RerankReply['decided_by']>(),
     /** The chance that the served answer was right, and the id of the fit that said so. */
     confidence: real(),
     fit: text(),
     error: text().$type<ErrorCode>(),
     degraded: text(),
+    /** The scorer that was meant to run, when its failure degraded the request. */
+    failed_scorer: text(),
 
     total_ms: count(),
     scorer_ms: count(),
@@ -138,6 +141,9 @@ export const texts = sqliteTable('texts', {
   bytes: count(),
   gold: text(),
   body: json<StoredText>().notNull(),
+  /** The start of the question, and of the served answer. Null in a row of release 0.1.0. */
+  question: text(),
+  answer: text(),
 });
 
 /** Pieces of log entries that were too large for one queue message, until all have arrived. */
@@ -255,6 +261,19 @@ export const traffic = sqliteTable(
       ],
     }),
   ],
+);
+
+/** Requests that got an error and no row, by the hour. The key is '' when they had no valid one. */
+export const refusals = sqliteTable(
+  'refusals',
+  {
+    period: integer().notNull(),
+    key: text().notNull(),
+    route: text().notNull(),
+    code: text().notNull(),
+    requests: count(),
+  },
+  (row) => [primaryKey({ columns: [row.period, row.key, row.route, row.code] })],
 );
 
 const scope = () => text({ enum: ['all', 'diverged'] }).notNull();

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { providerObject } from '../../../conversations/messages';
 import { STATUS, type ErrorShape } from '../../../lib/errors';
+import { APART_FROM_TRAFFIC, EXAMPLE_GENERATOR, EXAMPLE_RERANK } from '../../../lib/examples';
 import { listOf } from '../../../lib/validation';
 import { RerankReply } from '../../../ranking/reply';
 import { RerankRequest } from '../../../ranking/request';
@@ -52,6 +53,11 @@ export const ChatCompletionRequest = providerObject({
   tools: listOf(z.looseObject({}), 1024, 0).nullish(),
 }).meta({
   id: 'ChatCompletionRequest',
+  example: {
+    model: EXAMPLE_GENERATOR,
+    messages: [{ role: 'user', content: EXAMPLE_RERANK.question }],
+    stepvote: { n: 2, ...APART_FROM_TRAFFIC },
+  },
   description: 'Any other field goes to the generator as it is.',
 });
 

@@ -1,11 +1,15 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { useWatched } from '../events';
-import { Failure } from '../ui/states';
 import type { Plot } from './draw';
+import { Failure } from './states';
 
 const DARK = matchMedia('(prefers-color-scheme: dark)');
 
-export function Chart({ title, ...plot }: Plot & { title: string }) {
+export function Chart({
+  title,
+  level: Title = 'h2',
+  ...plot
+}: Plot & { title: string; level?: 'h2' | 'h3' }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [dark] = useWatched(DARK, 'change', () => DARK.matches);
   const [library, setLibrary] = useState<typeof import('./draw')>();
@@ -21,14 +25,10 @@ export function Chart({ title, ...plot }: Plot & { title: string }) {
 
   return (
     <div class="card chart">
-      <h2>{title}</h2>
+      <Title>{title}</Title>
       <Failure error={error} />
       <div>
-        <canvas
-          ref={canvas}
-          role="img"
-          aria-label={`${title}. The breakdown by time has the figures.`}
-        />
+        <canvas ref={canvas} role="img" aria-label={`${title}. A table below has the figures.`} />
       </div>
     </div>
   );

@@ -10,6 +10,7 @@ import {
   PointElement,
   Tooltip,
 } from 'chart.js';
+import { count } from '../format';
 
 Chart.register(BarController, BarElement, LineController, LineElement, PointElement);
 Chart.register(CategoryScale, LinearScale, Legend, Tooltip);
@@ -26,12 +27,14 @@ export interface Plot {
   labels: string[];
   series: Record<string, (number | null)[]>;
   format: (value: number | null) => string;
+  /** How many cases each point rests on, drawn as faint bars on a scale of their own. */
+  counts?: { label: string; data: (number | null)[] };
 }
 
 /** Returns a function that removes the chart. */
 export function draw(
   canvas: HTMLCanvasElement,
-  { type, labels, series, format }: Plot,
+  { type, labels, series, format, counts }: Plot,
 ): () => void {
   const style = getComputedStyle(canvas);
   const theme = (name: string) => style.getPropertyValue(name);
@@ -43,9 +46,20 @@ export function draw(
     const color = theme(colour);
     return { label, data, pointStyle, borderColor: color, backgroundColor: color };
   });
+  const bars = counts
+    ? [
+        {
+          ...counts,
+          type: 'bar' as const,
+          yAxisID: 'counts',
+          pointStyle: 'rect' as const,
+          backgroundColor: theme('--line'),
+        },
+      ]
+    : [];
   const chart = new Chart(canvas, {
     type,
-    data: { labels, datasets },
+    data: { labels, datasets: [...datasets, ...bars] },
     options: {
       animation: false,
       maintainAspectRatio: false,
@@ -53,6 +67,13 @@ export function draw(
       elements: { line: { borderWidth: 1.5 }, point: { radius: 2.5 }, bar: { borderRadius: 2 } },
       scales: {
         x: { grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 24 } },
+        counts: {
+          display: 'auto',
+          position: 'right',
+          grid: { display: false },
+          border: { display: false },
+          ticks: { maxTicksLimit: 5, precision: 0 },
+        },
         y: {
           beginAtZero: true,
           border: { display: false },
@@ -66,12 +87,15 @@ export function draw(
       },
       plugins: {
         legend: {
-          display: datasets.length > 1,
+          display: datasets.length + bars.length > 1,
           align: 'end',
           labels: { usePointStyle: true, boxHeight: 6 },
         },
         tooltip: {
-          callbacks: { label: ({ dataset, parsed }) => `${dataset.label!}: ${format(parsed.y)}` },
+          callbacks: {
+            label: ({ dataset, parsed }) =>
+              `${dataset.label!}: ${(dataset.yAxisID === 'counts' ? count : format)(parsed.y)}`,
+          },
         },
       },
     },

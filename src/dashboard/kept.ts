@@ -1,0 +1,15 @@
+import { useState } from 'preact/hooks';
+import { readItem, writeItem } from './tab-storage';
+
+/** Like `useState`, but it survives a reload. Setting it to `initial` itself forgets it. */
+export function useKept<T extends object>(name: string, initial: T): [T, (value: T) => void] {
+  const [value, setValue] = useState<T>(() => ({
+    ...initial,
+    ...(JSON.parse(readItem(name) ?? '{}') as Partial<T>),
+  }));
+  const keep = (next: T) => {
+    setValue(next);
+    writeItem(name, next === initial ? null : JSON.stringify(next));
+  };
+  return [value, keep];
+}

@@ -1,0 +1,91 @@
+/** What to do about a replay: fit on its requests, or try its best strategy on live ones. */
+import { useState } from 'preact/hooks';
+import type { Arm } from '../../experiments/arms';
+import type { ExperimentChange } from '../../experiments/definition';
+import { strategyInForce } from '../../experiments/winners';
+import type { ListedFit } from '../../server/routes/fits';
+import type { Replay } from '../../server/routes/replay';
+import { useAction, type Call } from '../api';
+import { useExperiments } from '../experiments/list';
+import { percent, plural } from '../format';
+import { useScorerNames } from '../ranking/strategy';
+import { Failure } from '../ui/states';
+
+/** One click must not put all of the traffic at stake. The share can be raised later. */
+const FIRST_TRAFFIC = 0.1;
+
+interface Props {
+  replay: Replay['scorers'][number];
+  /** Null for all requests. */
+  domain: string | null;
+}
+
+export function Actions({ replay: { scorer, strategies }, domain }: Props) {
+  const { busy, error, run } = useAction();
+  const [made, setMade] = useState<ListedFit>();
+  const { data, reload } = useExperiments();
+  const [firstScorer] = useScorerNames();
+  const { aggregator, reducer, b, in_use } = strategies[0]!;
+
+  const fit = async (call: Call) => {
+    setMade(await call<ListedFit>('POST', '/fits', { scorer, domain }));
+    reload();
+  };
+  const experiment = async (call: Call) => {
+    const usual = strategyInForce(data?.experiments ?? [], domain).scorer ?? firstScorer;
+    const named = scorer === usual || scorer === 'supplied' ? null : scorer;
+    const best = {
+      name: aggregator,
+      weight: 1,
+      strategy: { scorer: named, aggregator, reducer, b },
+    };
+    const control: Arm = in_use
+      ? { name: 'one-sample', weight: 1, strategy: { aggregator: 'first' } }
+      : { name: 'now', weight: 1, strategy: {} };
+    if (aggregator === 'fitted') await fit(call);
+    const name = `${aggregator}-${new Date().toISOString().slice(0, 19).replace(/\D/g, '')}`;
+    await call('PUT', `/experiments/${name}`, {
+      status: 'running',
+      revision: 0,
+      domain,
+      traffic: FIRST_TRAFFIC,
+      arms: [control, best],
+    } satisfies ExperimentChange);
+    location.hash = `/experiments/${name}`;
+  };
+
+  return (
+    <>
+      <div class="row centred">
+        <button
+          class="primary"
+          aria-disabled={busy}
+          onClick={() => {
+            run(experiment);
+          }}
+        >
+          Start an experiment
+        </button>
+        <button
+          aria-disabled={busy}
+          onClick={() => {
+            run(fit);
+          }}
+        >
+          Make a fit
+        </button>
+        <span role="status">
+          {made &&
+            `Fitted on ${plural(made.labels, 'request')}, with a calibration error of ${percent(made.calibration_error)}.`}
+        </span>
+      </div>
+      <Failure error={error} />
+      <small>
+        The experiment tries the best strategy against{' '}
+        {in_use ? 'serving the first candidate' : 'what runs now'}, on {FIRST_TRAFFIC * 100}% of{' '}
+        {domain === null ? 'all traffic' : `the traffic in ${domain}`}. A fit gives replies a
+        confidence, and lets the aggregator fitted vote.
+      </small>
+    </>
+  );
+}

@@ -1,0 +1,32 @@
+/** The API's errors, in the words of the form that caused them. */
+import { ApiError } from '../../client';
+
+/** Fields whose label is not their name with a capital. */
+const LABELS: Record<string, string> = {
+  b: 'b',
+  n: 'Samples',
+  gold: 'Right answer',
+  min_confidence: 'Stop at confidence',
+  arms: 'Arms',
+  revision: '',
+  strategy: '',
+};
+
+const ROUTES = /(?:GET |POST )?\/(?:analytics\/replay|fits)\b/g;
+
+export function labelOf(field: string): string {
+  return LABELS[field] ?? field.charAt(0).toUpperCase() + field.slice(1).replaceAll('_', ' ');
+}
+
+/** `arms[1].strategy.b: …` becomes `Arm 1, b: …`. */
+export function inFormWords(error: Error): string {
+  const path = error instanceof ApiError ? error.details.path : undefined;
+  if (!path) return error.message;
+  const labels = path.split('.').map((part) => {
+    const [, list, index] = /^(\w+)s\[(\d+)\]$/.exec(part) ?? [];
+    return list ? `${labelOf(list)} ${index!}` : labelOf(part);
+  });
+  const field = labels.filter(Boolean).join(', ');
+  const problem = error.message.replace(`${path}: `, '').replace(ROUTES, 'the Replay page');
+  return field ? `${field}: ${problem}` : problem.charAt(0).toUpperCase() + problem.slice(1);
+}
