@@ -77,7 +77,9 @@ test('the summary agrees with the replies, whichever way it is cut', async () =>
   const majorityOf = ({ groups }) =>
     groups.toSorted((a, b) => b.members.length - a.members.length || a.members[0] - b.members[0])[0]
       .answer;
-  const overruled = replies.filter((reply) => reply.answer !== majorityOf(reply));
+  const overruled = replies.filter(({ groups }) =>
+    groups.some(({ members }) => members.length > groups[0].members.length),
+  );
   const total = {
     requests: 121,
     accuracy: replies.filter(({ answer }) => answer === '0').length / 121,

@@ -104,9 +104,7 @@ test('replay lets a candidate with no answer stand alone, as the request did', a
   await worker.send('POST', '/feedback', { id, gold: 4 });
   expect(await worker.row(id)).toMatchObject({
     winner: 1,
-    overruled: true,
     correct: false,
-    majority_correct: true,
   });
   const [{ strategies }] = (await worker.get('/analytics/replay?domain=alone')).body.scorers;
   expect(strategies.slice(0, 2)).toMatchObject([

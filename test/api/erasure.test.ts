@@ -32,7 +32,7 @@ async function startInExperiment() {
   onTestFinished(() => worker.stop());
   await worker.send('PUT', '/experiments/live', {
     status: 'running',
-    arms: [{ name: 'a' }, { name: 'b' }],
+    arms: [{ name: 'a' }, { name: 'b', strategy: { aggregator: 'bon' } }],
   });
   return worker;
 }

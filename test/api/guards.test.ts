@@ -53,6 +53,8 @@ test('every route replies as the OpenAPI document says, in success and in error'
   const { id } = await check('post', '/rerank', {
     ...document.components.schemas.RerankRequest.example,
     store: true,
+    user: 'kept',
+    experiments: true,
   });
   await check('post', '/feedback', { id, gold: 51, reward: 1 });
   await check('post', '/v1/chat/completions', {
@@ -61,6 +63,7 @@ test('every route replies as the OpenAPI document says, in success and in error'
   });
   for (const path of ['/v1/rerank', '/v2/rerank'])
     await check('post', path, { query: 'Q?', documents: ['A.'], return_documents: true });
+  await check('post', '/users/export', { user: 'kept' });
   await check('post', '/users/erase', { user: 'u' });
   await check('get', '/requests/{id}', undefined, id);
   for (const answer of range(100)) {

@@ -135,6 +135,7 @@ test('while D1 is down, /rerank answers, /ready says so, and no text reaches the
   expect((await worker.get('/ready')).body).toEqual({
     status: 'ready',
     scorer: 'gpu',
+    scorers: expect.any(Array),
     warnings: [],
   });
   await worker.sql('alter table requests rename to away');

@@ -4,7 +4,7 @@ import { scored } from '../support/ranking';
 import { testWorker } from '../support/worker';
 
 const inDays = (days) => new Date(Date.now() + days * 86_400_000);
-const arms = [{ name: 'a' }, { name: 'b' }];
+const arms = [{ name: 'a' }, { name: 'b', strategy: { aggregator: 'bon' } }];
 
 async function start(variables = {}) {
   const worker = await testWorker(variables);
@@ -87,7 +87,7 @@ test('at 95% of the cap, only the oldest twentieth of the text goes', async () =
   const worker = await start({ LOG_CAPACITY_MB: 10.8 });
   await worker.sql(
     `with recursive n(i) as (select 1 union all select i + 1 from n where i < 200)
-    insert into texts select printf('%s-%03d', ?, i), 50000, null, hex(zeroblob(25000)) from n`,
+    insert into texts (id, bytes, gold, body) select printf('%s-%03d', ?, i), 50000, null, hex(zeroblob(25000)) from n`,
     idAt(Date.now() - 60_000),
   );
   expect((await worker.get('/analytics/storage')).body.bytes / 10.8e6).toBeCloseTo(0.95, 1);

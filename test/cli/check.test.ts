@@ -60,8 +60,9 @@ test('a wrong key or name is no verdict on a scorer', async () => {
   expect((await check('--scorer', 'nope')).stderr).toContain('There are: good, swapped');
 });
 
-test('with no server it starts the starter, which passes', async () => {
-  const { code, stdout } = await home.run(['check', '--model', 'starter']);
+test('--model starts that model, whatever server the environment names, and the starter passes', async () => {
+  const exported = { STEPVOTE_URL: worker.url, STEPVOTE_KEY: CLIENT_KEY };
+  const { code, stdout } = await home.run(['check', '--model', 'starter'], exported);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/starter +ok/)]);
 });
 

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { axeViolations, PHONE, press, rowsOf, sidewaysOverflow, textOf } from './browser';
+import { axeViolations, isDrawn, PHONE, press, rowsOf, sidewaysOverflow, textOf } from './browser';
 import { ARMS, HOSTILE, sendGraded, SPLIT, startStack } from './stack';
 
 const { worker, open } = await startStack();
@@ -60,10 +60,10 @@ describe('with traffic', () => {
     await page.getByRole('link', { name: 'New experiment' }).click();
     await page.getByLabel('Experiment name').fill('law');
     await press(page, 'Start experiment');
-    await textOf(page.getByRole('alert')).toContain('already an experiment named law');
+    await textOf(page.getByRole('alert')).toContain('An experiment of this name already exists');
     await page.getByLabel('Experiment name').fill('trial');
     await press(page, 'Start experiment');
-    await textOf(page.getByRole('alert')).toContain('law is running on the same requests');
+    await textOf(page.getByRole('alert')).toMatch(/^Domain: law is running on the same requests/);
 
     await page.getByLabel('Domain').fill('maths');
     await press(page, 'Add arm');
@@ -71,13 +71,19 @@ describe('with traffic', () => {
     await arm.getByLabel('Name').fill('fitted');
     await arm.getByLabel('Weight').fill('2');
     await arm.getByLabel('Aggregator').selectOption('logit');
+    await press(page, 'Start experiment');
+    await textOf(page.getByRole('alert')).toBe(
+      'Arm 2, b: logit needs a b, which the Replay page fits',
+    );
+    await page.reload();
     await arm.getByLabel('b', { exact: true }).fill('0.35');
+    await arm.getByLabel('Samples').fill('4');
     await press(page, 'Start experiment');
     await textOf(main(page)).toContain('No winner yet');
     expect((await experiment('trial')).arms[2]).toEqual({
       name: 'fitted',
       weight: 2,
-      strategy: { aggregator: 'logit', b: 0.35 },
+      strategy: { aggregator: 'logit', b: 0.35, n: 4 },
     });
 
     await press(page, 'Pause');
@@ -97,6 +103,13 @@ describe('with traffic', () => {
     await press(page, 'End experiment');
     await textOf(main(page)).toMatch(/Status ended.*Chosen winner wmv/);
     expect(await experiment('trial')).toMatchObject({ status: 'ended', winner: 'wmv' });
+
+    await page.getByRole('link', { name: 'Experiments' }).click();
+    expect(await rowsOf(page, 'Strategy by domain')).toMatchObject([
+      { 0: 'law', 2: '–', 3: 'law' },
+      { 0: 'maths', 1: expect.stringContaining('wmv'), 2: 'trial', 3: '–' },
+      { 0: 'All others' },
+    ]);
   });
 
   test('results give the verdict, both comparisons and the requests left out', async () => {
@@ -109,6 +122,9 @@ describe('with traffic', () => {
       ]);
     }
     await textOf(page.getByRole('region', { name: 'Left out' })).toContain('themselves 1');
+    await textOf(page.getByRole('table', { name: 'Figures by arm' })).toContain(
+      'Accuracy per user',
+    );
   });
 
   test('a sample-ratio mismatch is an alert', async () => {
@@ -135,6 +151,8 @@ describe('with traffic', () => {
     await page.getByLabel('Domain', { exact: true }).fill('a&b');
     await page.keyboard.press('Enter');
     await textOf(main(page)).toContain('Nothing to replay in a&b');
+    await page.reload();
+    await textOf(main(page)).toContain('Nothing to replay in a&b');
   });
 
   test('traffic is charted, broken down and read over the chosen period', async () => {
@@ -146,11 +164,10 @@ describe('with traffic', () => {
     await textOf(main(page)).toMatch(/Requests 102 .* MB of 10 GB/);
     await page.getByLabel('By', { exact: true }).selectOption('key');
     await page.getByLabel('Period').selectOption('Last 7 days');
-    const chart = page.getByRole('img', { name: 'Requests per day' });
-    const isDrawn = (canvas) =>
-      canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
-    await expect.poll(() => chart.evaluate(isDrawn)).toBe(true);
-    expect(await rowsOf(page, 'Traffic by key')).toMatchObject([{ 0: 'app', 1: '102' }]);
+    await page.reload();
+    for (const chart of ['Requests per day', 'Accuracy per request'])
+      await isDrawn(page, chart).toBe(true);
+    expect(await rowsOf(page, 'Traffic by key')).toMatchObject([{ 0: 'app', 1: '102', 8: '101' }]);
   });
 
   test('a request shows its text beside its scores when stored, and else scores alone', async () => {
@@ -159,7 +176,7 @@ describe('with traffic', () => {
     await links.first().click();
     await textOf(page.getByRole('region', { name: 'Question' })).toContain(HOSTILE);
     await textOf(page.getByRole('group', { name: 'Candidate 1' })).toContain(
-      'the gold answer Winner Score 0.80 0.80 Right {0.8}. 0.90 The answer is 2.',
+      'answers 2, the gold answer Winner Score 0.80 0.80 Right {0.8}. 0.90 The answer is 2.',
     );
     await textOf(page.getByRole('group', { name: 'Candidate 0' })).toContain(
       'Score 0.10 0.10 Working {0.1}. First error',
@@ -173,6 +190,22 @@ describe('with traffic', () => {
     await textOf(page.getByRole('group', { name: 'Candidate 0' })).toContain(
       '0.10 Step 1 First error 1.00 Step 2',
     );
+  });
+
+  test("on a phone, a row's name stays in view while its figures scroll", async () => {
+    const page = await open('/#/traffic', PHONE);
+    const table = page.getByRole('group', { name: 'Traffic by domain' });
+    await table.evaluate((element) => (element.scrollLeft = element.scrollWidth));
+    const [name, last] = await Promise.all(
+      [table.getByRole('rowheader').first(), table.getByRole('cell').last()].map((cell) =>
+        cell.boundingBox(),
+      ),
+    );
+    expect([name.x > 0, name.x + name.width <= last.x, last.x < PHONE.viewport.width]).toEqual([
+      true,
+      true,
+      true,
+    ]);
   });
 
   test.each([

@@ -18,10 +18,11 @@ function findChromium() {
   return path;
 }
 
-export async function browserFor(worker: { url: string }) {
+export async function browserFor(worker: { url: string }, launch = {}) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: ['--disable-gpu', '--disable-quic'],
+    ...launch,
   });
   afterAll(() => browser.close());
 
@@ -76,3 +77,13 @@ export async function axeViolations(page: Page) {
 
 export const sidewaysOverflow = (page: Page) =>
   page.evaluate<number>('document.documentElement.scrollWidth - innerWidth');
+
+export const isDrawn = (page: Page, chart: string) =>
+  expect.poll(() =>
+    page
+      .getByRole('img', { name: chart })
+      .first()
+      .evaluate((canvas: any) =>
+        canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean),
+      ),
+  );

@@ -1,11 +1,11 @@
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { says } from '../support/ranking';
 import { failWith } from '../support/upstream';
 import { ADMIN_KEY, CLIENT_KEY } from '../support/worker';
 import { axeViolations, PHONE, press, rowsOf, sidewaysOverflow, textOf } from './browser';
-import { HOSTILE, SPLIT, startStack } from './stack';
+import { ARMS, HOSTILE, SPLIT, startStack } from './stack';
 
-const { gpu, open } = await startStack();
+const { worker, gpu, open } = await startStack();
 beforeEach(() => gpu.reset());
 
 const result = (page) => page.getByRole('region', { name: 'Result' });
@@ -14,7 +14,6 @@ const candidate = (page, index) => result(page).getByRole('group', { name: `Cand
 /** Opens the playground, and types three candidates over the example's four. */
 async function playgroundWith(candidates, options = {}) {
   const page = await open('/', options);
-  await rowsOf(page, 'Groups');
   await press(page, 'Remove Candidate 3');
   for (const [index, text] of candidates.entries())
     await page.getByRole('textbox', { name: `Candidate ${index}` }).fill(text);
@@ -24,7 +23,7 @@ async function playgroundWith(candidates, options = {}) {
 describe('keys', () => {
   test('a key in the link signs in, leaves the address, and lasts until signing out', async () => {
     const page = await open(`/#key=${ADMIN_KEY}`, { key: '' });
-    await rowsOf(page, 'Groups');
+    await page.getByLabel('Question').fill('A draft?');
     expect(page.url()).not.toContain(ADMIN_KEY);
     await page.reload();
     await press(page, 'Sign out');
@@ -52,18 +51,29 @@ describe('keys', () => {
       await textOf(page.getByRole('heading', { level: 1 })).toBe('This page needs the admin key');
     }
     await page.getByRole('link', { name: 'Playground' }).click();
+    await press(page, 'Rerank');
     expect(await rowsOf(page, 'Groups')).toHaveLength(2);
   });
 });
 
-test('it opens on an example that the scorer really scores, with its maths rendered', async () => {
+test('it sends nothing until asked, and then an example that joins no experiment', async () => {
+  await worker.send('PUT', '/experiments/all', { status: 'running', arms: ARMS });
+  onTestFinished(() => worker.send('PUT', '/experiments/all', { status: 'ended' }).then(() => {}));
   const page = await open('/');
+  await page.getByRole('option', { name: 'r-prm' }).waitFor({ state: 'attached' });
+  await textOf(result(page)).toContain('Nothing has been sent');
+  expect(gpu.calls).toEqual([]);
+  await press(page, 'Rerank');
   expect(await rowsOf(page, 'Groups')).toMatchObject([
     { 0: '20', 1: '0, 2', 2: '1.80' },
     { 0: '35', 1: '1, 3', 2: '1.80' },
   ]);
   expect(gpu.calls).toHaveLength(1);
   expect(await candidate(page, 0).locator('.katex').count()).toBe(3);
+  await textOf(result(page)).toContain('It won a tie');
+  await page.getByRole('link', { name: 'See it in the log' }).click();
+  await textOf(page.getByRole('main')).toContain('Majority None: a tie');
+  expect(await worker.row(page.url().split('/').at(-1))).toMatchObject({ experiment: null });
 });
 
 test('edited candidates show their groups, winner, step scores and first error', async () => {
@@ -95,7 +105,7 @@ test('options make it multiple choice, and the keyboard alone can add them', asy
   for (const key of ['Tab', 'Enter', 'Tab']) await page.keyboard.press(key);
   await page.keyboard.type('red\n\nblue\n');
   await page.keyboard.press('Control+Enter');
-  await textOf(result(page)).toMatch(/Answer B .*answer format choice/);
+  await textOf(result(page)).toMatch(/Answer B: blue .*answer format choice/);
 });
 
 test("a generative scorer's analysis of the first error is open", async () => {
@@ -130,7 +140,7 @@ test('a refused request says why and keeps what was typed', async () => {
   const page = await playgroundWith(SPLIT);
   await page.getByLabel('Question').fill(' ');
   await press(page, 'Rerank');
-  await textOf(page.getByRole('alert')).toBe('question: the question is missing or blank');
+  await textOf(page.getByRole('alert')).toBe('Question: the question is missing or blank');
   expect(await page.getByRole('textbox', { name: 'Candidate 2' }).inputValue()).toBe(SPLIT[2]);
 });
 
@@ -146,5 +156,79 @@ test('warnings, a slow scorer and a failed one are all shown', async () => {
   await textOf(result(page)).toBe('Scoring the steps…');
   fail();
   await textOf(page.getByRole('alert')).toMatch(/^Degraded .*gpu/);
+  await textOf(result(page)).toContain(
+    'Degraded: nothing could be scored. It won by vote: more candidates',
+  );
   await textOf(candidate(page, 0)).toContain('Winner Not scored');
+});
+
+test('each result says why its winner won', async () => {
+  const page = await playgroundWith(SPLIT);
+  const rerankWith = async (field, value) => {
+    await page.getByLabel(field, { exact: true }).selectOption(value);
+    await press(page, 'Rerank');
+  };
+  for (const [aggregator, reason] of [
+    ['wmv', 'It won by vote: the candidates that gave this answer have the highest total score.'],
+    ['majority', 'It won by vote: more candidates gave this answer'],
+    ['first', 'It is the first complete candidate'],
+    ['bon', 'It won by having the best score.'],
+  ]) {
+    await rerankWith('Aggregator', aggregator);
+    await textOf(result(page)).toContain(reason);
+  }
+  await page.getByRole('textbox', { name: 'Candidate 2' }).fill(says(1, 0.9));
+  await rerankWith('Scoring', 'lazy');
+  await textOf(result(page)).toContain('All the answers agreed, so none was scored. No confidence');
+});
+
+test.each(['bon', 'logit'])('under %s the winner has the longest bar', async (aggregator) => {
+  const page = await playgroundWith([says(1, 0.6), says(1, 0.6), says(2, 0.9)]);
+  await page.getByLabel('Aggregator').selectOption(aggregator);
+  if (aggregator === 'logit') await page.getByLabel('b', { exact: true }).fill('0.8');
+  await press(page, 'Rerank');
+  expect((await rowsOf(page, 'Groups'))[0][0]).toBe('2');
+  const [winner, loser] = await page
+    .locator('.meter span')
+    .evaluateAll((bars) => bars.map((bar) => bar.clientWidth));
+  expect(winner).toBeGreaterThan(loser);
+});
+
+test('an answer in plain text is shown as it was written, and one in LaTeX is typeset', async () => {
+  const page = await playgroundWith(
+    ['2^10', '5% of 10^3', String.raw`\frac{1}{2}`].map((answer) => `Answer: ${answer}`),
+  );
+  await press(page, 'Rerank');
+  expect((await rowsOf(page, 'Groups')).slice(1).map(([answer]) => answer)).toEqual([
+    '2^10',
+    '5% of 10^3',
+  ]);
+  expect(await page.getByRole('table').locator('.katex').count()).toBe(1);
+});
+
+test('a step that the starter cannot judge is not painted as sound', async () => {
+  const page = await playgroundWith([
+    'The moon is cheese.\n\nThe answer is 1.',
+    says(2, 0.2),
+    says(2, 0.2),
+  ]);
+  await page.getByLabel('Scorer').selectOption('starter');
+  await press(page, 'Rerank');
+  await textOf(candidate(page, 0).locator('.step.plain')).toContain(
+    'The moon is cheese. Not judged',
+  );
+  await textOf(candidate(page, 0).locator('.step.good')).toContain('The answer is 1.');
+});
+
+test('a draft survives a reload, until it is put back', async () => {
+  const page = await playgroundWith(SPLIT);
+  await page.getByLabel('Aggregator').selectOption('bon');
+  await page.reload();
+  const last = page.getByRole('textbox', { name: 'Candidate 2' });
+  expect([await last.inputValue(), await page.getByLabel('Aggregator').inputValue()]).toEqual([
+    SPLIT[2],
+    'bon',
+  ]);
+  await press(page, 'Back to the example');
+  await expect.poll(() => last.inputValue()).toMatch(/^We have/);
 });

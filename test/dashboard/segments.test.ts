@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { isSafeLatex, withPercentSigns } from '../../src/dashboard/text/latex';
 import { segmentsOf } from '../../src/dashboard/text/segments';
 
 const mathsIn = (text) =>
@@ -31,4 +32,25 @@ test.each([
       .map(({ source }) => source)
       .join(''),
   ).toBe(text);
+});
+
+test.each([
+  ['\\frac{1}{2}', true],
+  ['2^{10}', true],
+  ['x^2 + 3\\sqrt{2}', true],
+  ['5\\% \\text{ of the total}', true],
+  ['2^10', false],
+  ['\\sqrt{2}^10', false],
+  ['\\pi e^(x)', false],
+  ['5% of \\pi', false],
+  ['{1, 2} \\cup {3}', false],
+  ['1 000 \\times 2', false],
+  ['\\pi or so', false],
+  ['{"a": "\\tan"}', false],
+])('the answer %j is typeset: %s', (answer, typeset) => {
+  expect(isSafeLatex(answer)).toBe(typeset);
+});
+
+test('a percent sign in a formula hides nothing', () => {
+  expect(withPercentSigns('5% + 6\\% \\\\% 7')).toBe('5\\% + 6\\% \\\\\\% 7');
 });

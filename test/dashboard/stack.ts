@@ -9,15 +9,17 @@ import { browserFor } from './browser';
 
 export const HOSTILE = `<img src=x onerror="document.title='owned'"><b>bold</b>`;
 
-export async function startStack() {
+export async function startStack(launch = {}) {
   // The example's LaTeX has numbers in braces too, which the stand-in must not take for scores.
   const gpu = await fakeUpstream((call) =>
-    tritonReply({
-      scores: tritonInput(call).candidates.map((steps) =>
-        steps.map((step) => Math.min(1, markedScore(step))),
-      ),
-      tokens: 100,
-    }),
+    call.method === 'GET'
+      ? {}
+      : tritonReply({
+          scores: tritonInput(call).candidates.map((steps) =>
+            steps.map((step) => Math.min(1, markedScore(step))),
+          ),
+          tokens: 100,
+        }),
   );
   const chat = await fakeUpstream(({ body }) => {
     const yes = markedScore(nowStep(body));
@@ -25,14 +27,19 @@ export async function startStack() {
       yes >= 0.5 ? `Sound.\n${LINE} Yes` : `A slip: $1 \\ne 2$. ${HOSTILE}\n${LINE} No`;
     return completion(choice(verdict, yes));
   });
+  const llm = await fakeUpstream(({ body }) =>
+    completion(...range(body.n ?? 1).map(() => choice(says(51, 0.9)))),
+  );
   const worker = await testWorker({
     SCORERS: {
       gpu: { kind: 'triton', url: gpu.url },
       'r-prm': { kind: 'generative', url: chat.url, model: 'm', samples: 1 },
+      starter: { kind: 'triton', url: gpu.url },
     },
+    GENERATORS: { llm: { url: llm.url, model: 'm' } },
   });
-  afterAll(() => Promise.all([worker.stop(), gpu.stop(), chat.stop()]));
-  return { worker, gpu, open: await browserFor(worker) };
+  afterAll(() => Promise.all([worker.stop(), gpu.stop(), chat.stop(), llm.stop()]));
+  return { worker, gpu, open: await browserFor(worker, launch) };
 }
 
 /** The majority says 1, and the weighted vote 2. */

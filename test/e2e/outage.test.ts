@@ -38,7 +38,7 @@ test('with D1 down for part of 5,000 requests, all are answered and each is exac
 test('text too large for one message, its feedback, and a missed experiment all arrive', async () => {
   await worker.send('PUT', '/experiments/missed', {
     status: 'running',
-    arms: [{ name: 'a' }, { name: 'b' }],
+    arms: [{ name: 'a' }, { name: 'b', strategy: { aggregator: 'bon' } }],
   });
   await breakD1();
   const probe = async () => (await worker.rerank(request)).body;

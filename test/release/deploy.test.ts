@@ -14,6 +14,9 @@ const emptyAccount = () => ({
   secrets: {},
   events: [],
   secretsFail: false,
+  subdomain: 'acme',
+  /** Each Worker's last upload. */
+  bindings: {},
 });
 let account = emptyAccount();
 beforeEach(() => {
@@ -29,13 +32,26 @@ const fail = (code: number, status = 404) =>
 
 const cloudflare = await fakeUpstream(({ method, path, body }) => {
   const { pathname, searchParams } = new URL(path, 'http://api');
-  const route = `${method} ${pathname.replace('/accounts/acme', '')}`;
-  const deployed = account.events.includes('upload');
+  const script = /\/(stepvote[\w-]*)/.exec(pathname)?.[1];
+  const route = `${method} ${pathname}`
+    .replace('/accounts/acme', '')
+    .replace(script, 'stepvote')
+    .replace(/id-\d/, 'id-1');
+  const deployed = script in account.bindings;
   switch (route) {
+    case 'GET /accounts':
+    case 'GET /memberships':
+      return ok(['other', 'acme'].map((id) => ({ id, name: id, account: { id, name: id } })));
+    case 'GET /workers/subdomain':
+      return account.subdomain ? ok({ subdomain: account.subdomain }) : fail(10007);
+    case 'GET /workers/subdomains/mine':
+      return fail(10032);
+    case 'PUT /workers/subdomain':
+      return ok({ subdomain: (account.subdomain = body.subdomain) });
     case 'GET /d1/database':
       return ok(account.databases);
     case 'POST /d1/database':
-      account.databases.push({ name: body.name, uuid: 'id-1' });
+      account.databases.push({ name: body.name, uuid: `id-${account.databases.length + 1}` });
       return ok(account.databases.at(-1));
     case 'POST /d1/database/id-1/query': {
       const applied = /INSERT INTO \S+ \(name\)\s+values \('(.*)'\)/i.exec(body.sql)?.[1];
@@ -74,6 +90,7 @@ const cloudflare = await fakeUpstream(({ method, path, body }) => {
       for (const { type, name, text } of bindings)
         if (type === 'secret_text') account.secrets[name] = text;
       account.events.push('upload');
+      account.bindings[script] = bindings;
       return ok({ id: 'stepvote', deployment_id: '0'.repeat(32) });
     }
     default:
@@ -84,7 +101,7 @@ const cloudflare = await fakeUpstream(({ method, path, body }) => {
 const home = workspace();
 for (const name of ['src', 'dist', 'migrations', 'node_modules'])
   symlinkSync(packaged(name), `${home.cwd}/${name}`);
-copyFileSync(packaged('wrangler.toml'), `${home.cwd}/wrangler.toml`);
+beforeEach(() => copyFileSync(packaged('wrangler.toml'), `${home.cwd}/wrangler.toml`));
 afterAll(() => Promise.all([home.remove(), cloudflare.stop()]));
 
 const signedIn = { CLOUDFLARE_API_TOKEN: 'token', CLOUDFLARE_ACCOUNT_ID: 'acme' };
@@ -168,3 +185,58 @@ test.each([
   await expect(deploy(signedIn, '--replace', name)).rejects.toThrow(message);
   expect(account).toEqual(emptyAccount());
 });
+
+test('--env makes a deployment with its own log, queues and keys, and leaves the other as it was', async () => {
+  await deploy(signedIn);
+  const keysIn = (file) => parseEnv(readFileSync(`${home.cwd}/${file}`, 'utf8'));
+  const production = keysIn('.deploy.vars');
+  const { stdout } = await deploy(signedIn, '--env', 'staging');
+  expect(stdout).toContain('check --url https://stepvote-staging.acme.workers.dev ');
+
+  const [main, staging] = ['stepvote', 'stepvote-staging'].map((script) =>
+    Object.fromEntries(account.bindings[script].map(({ name, ...binding }) => [name, binding])),
+  );
+  expect(Object.keys(staging).sort()).toEqual(Object.keys(main).sort());
+  for (const name of ['DB', 'LOG_QUEUE', 'RATE_LIMITER', ...Object.keys(production)])
+    expect(staging[name], name).not.toEqual(main[name]);
+  expect([keysIn('.deploy.vars'), keysIn('.deploy.staging.vars').ADMIN_KEY]).toEqual([
+    production,
+    staging.ADMIN_KEY.text,
+  ]);
+
+  const config = readFileSync(`${home.cwd}/wrangler.toml`, 'utf8');
+  await deploy(signedIn, '--env', 'staging');
+  expect(readFileSync(`${home.cwd}/wrangler.toml`, 'utf8')).toBe(config);
+  expect([account.databases.length, account.queues.length]).toEqual([2, 4]);
+}, 400_000);
+
+test('on a terminal, a first deploy asks which account, and for a subdomain', async () => {
+  account.subdomain = '';
+  // `script` gives the command a terminal. wrangler remembers the account in this folder.
+  const command = `${packaged('node_modules/.bin/tsx')} ${packaged('scripts/deploy.ts')}`;
+  const session = home.start(
+    ['-qec', command, '/dev/null'],
+    {
+      CI: undefined,
+      HOME: home.cwd,
+      CLOUDFLARE_API_BASE_URL: cloudflare.url,
+      CLOUDFLARE_API_TOKEN: 'token',
+      WRANGLER_CACHE_DIR: `${home.cwd}/cache`,
+    },
+    ['script'],
+  );
+  for (const [prompt, keys] of [
+    [/Select an account/, 'j\r'],
+    [/register a workers.dev subdomain now/, 'y'],
+    [/What would you like your workers.dev subdomain/, 'mine\r'],
+    [/Ok to proceed/, 'y'],
+  ] as const) {
+    await session.prints(prompt);
+    session.child.stdin.write(keys);
+  }
+  const { code, stdout } = await session.ended;
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringContaining('--url https://stepvote.mine.workers.dev'),
+  ]);
+}, 400_000);

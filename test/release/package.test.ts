@@ -3,9 +3,10 @@ import { build } from 'esbuild';
 import { Miniflare } from 'miniflare';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { packaged } from '../../src/cli/paths';
 import { workspace } from '../support/cli';
 import { fakeUpstream, healthyTriton } from '../support/upstream';
@@ -105,7 +106,37 @@ test("the three SDKs' own types fit the client's, and a typo in our fields does 
   expect(await checking.catch(({ stdout }) => stdout)).toBe('');
 });
 
-test("the app can be mounted in another Worker, and leaves that Worker's routes alone", async () => {
+test('the client is also a package of its own, which installs nothing else and has whole types', async () => {
+  const alone = workspace();
+  onTestFinished(() => alone.remove());
+  const runAlone = (command: string, ...args: string[]) =>
+    promisify(execFile)(command, args, { cwd: alone.cwd });
+  alone.write('package.json', '{ "type": "module" }');
+  const tarball = (
+    await runAlone('npm', 'pack', packaged('dist/client'), '--silent')
+  ).stdout.trim();
+  await runAlone('npm', 'install', '--no-audit', '--offline', `./${tarball}`);
+  expect(readdirSync(`${alone.cwd}/node_modules`).filter((name) => name[0] !== '.')).toEqual([
+    'stepvote-client',
+  ]);
+
+  alone.write(
+    'use.ts',
+    `import { Stepvote } from 'stepvote-client';
+     const stepvote = new Stepvote({ url: 'http://own', key: 'key', fetch: async () => Response.json({ winner: 3 }) });
+     const { winner } = await stepvote.rerank({ question: 'Q?', candidates: ['A.', { text: 'B.', score: 1 }] });
+     // @ts-expect-error There is no such reducer.
+     await stepvote.rerank({ question: 'Q?', candidates: ['A.'], reducer: 'max' });
+     console.log(winner.toFixed(1));`,
+  );
+  await runAlone(
+    packaged('node_modules/.bin/tsc'),
+    ...'use.ts --strict --module nodenext --target es2022'.split(' '),
+  );
+  expect((await runAlone(process.execPath, 'use.js')).stdout).toBe('3.0\n');
+});
+
+test("the app can be mounted in another Worker, pages and all, and leaves that Worker's routes alone", async () => {
   const contents = `import { Hono } from 'hono';
     import { app, queue, scheduled } from 'stepvote';
     const own = new Hono().route('/stepvote', app).get('/stepvote/own', (c) => c.text('own'));
@@ -140,6 +171,15 @@ test("the app can be mounted in another Worker, and leaves that Worker's routes 
     });
     expect(await post({})).toMatchObject({ error: { path: 'candidates' } });
     expect(await (await worker.dispatchFetch('http://own/stepvote/own')).text()).toBe('own');
+    const get = (path) =>
+      worker.dispatchFetch(`http://own/stepvote${path}`, { redirect: 'manual' });
+    const statuses = ['', '/', '/docs', '/assets/app.js', '/nothing'].map(
+      async (path) => (await get(path)).status,
+    );
+    expect(await Promise.all(statuses)).toEqual([308, 200, 200, 200, 404]);
+    expect(((await (await get('/openapi.json')).json()) as any).paths).toHaveProperty([
+      '/stepvote/rerank',
+    ]);
   } finally {
     await worker.dispose();
   }

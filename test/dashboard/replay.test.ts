@@ -1,0 +1,55 @@
+import { beforeAll, expect, test } from 'vitest';
+import { inBatches, range } from '../../src/lib/numbers';
+import { says } from '../support/ranking';
+import { isDrawn, press, rowsOf, textOf } from './browser';
+import { SPLIT, startStack } from './stack';
+
+const { worker, open } = await startStack();
+const main = (page) => page.getByRole('main');
+
+// The best score is right four times in five, and the weighted vote, which is in use, once.
+beforeAll(async () => {
+  const candidates = [says(1, 0.5), says(1, 0.6), says(2, 0.9)];
+  for (const batch of inBatches(range(120), 20)) {
+    await Promise.all(
+      batch.map(async (turn) => {
+        const { id } = (await worker.rerank({ question: 'Q?', candidates })).body;
+        await worker.send('POST', '/feedback', { id, gold: turn % 5 ? 2 : 1 });
+      }),
+    );
+  }
+});
+
+test('replay names the best strategy, and charts pool sizes and thresholds', async () => {
+  const page = await open('/#/replay');
+  await textOf(main(page)).toMatch(
+    /The best strategy is bon min, at 80.0% .* The one in use, wmv min, has 20.0%/,
+  );
+  for (const chart of ['Accuracy against candidates', 'Answering only above a confidence'])
+    await isDrawn(page, chart).toBe(true);
+});
+
+test('one click makes a fit, whose confidence results then show, and one removes it', async () => {
+  const page = await open('/#/replay');
+  await press(page, 'Make a fit');
+  expect(await rowsOf(page, 'Fits')).toMatchObject([{ 0: 'gpu', 1: 'All', 3: '120' }]);
+  const { id } = (await worker.rerank({ question: 'Q?', candidates: SPLIT })).body;
+  await page.goto(`/#/requests/${id}`);
+  await textOf(main(page)).toMatch(/Confidence \d+\.\d%/);
+
+  await page.goBack();
+  await press(page, 'Remove');
+  await expect.poll(async () => (await worker.get('/fits')).body.fits).toEqual([]);
+});
+
+test('one click tries the best strategy on a tenth of the traffic, which can then be raised', async () => {
+  const page = await open('/#/replay');
+  await press(page, 'Start an experiment');
+  await textOf(main(page)).toMatch(/Status running .*Traffic 10.0%/);
+  await page.getByLabel('Traffic, %').fill('50');
+  await press(page, 'Raise');
+  await textOf(main(page)).toContain('Traffic 50.0%');
+  expect(
+    (await worker.get('/experiments')).body.experiments[0].arms.map(({ strategy }) => strategy),
+  ).toEqual([{}, { aggregator: 'bon', reducer: 'min' }]);
+});
