@@ -9,8 +9,10 @@ import { table } from '../src/cli/terminal';
 import { quantile, range, significant, sum } from '../src/lib/numbers';
 import { seeded } from '../src/lib/random';
 import type { Entry } from '../src/server/store/entry';
+import { writeFeedback } from '../src/server/store/feedback';
 import { writeEntries } from '../src/server/store/log';
 import { GRAIN_MS } from '../src/server/store/rollups';
+import type { Row } from '../src/server/store/schema';
 import { benchWorker, time } from './support';
 
 const TOTAL = Number(process.argv[2] ?? 1_000_000);
@@ -108,6 +110,7 @@ const paths = [
   ...[
     '/experiments/trial/results',
     '/requests',
+    '/requests?degraded=true',
     '/analytics/storage',
     '/analytics/replay',
     '/analytics/replay?domain=domain-3',
@@ -123,14 +126,32 @@ for (const [name, path] of paths) await measure(name!, () => worker.client.call(
 await measure('POST /fits', () => worker.client.call('POST', '/fits', { scorer: 'gpu' }));
 await measure('GET /fits', () => worker.client.call('GET', '/fits'));
 
-/** The rows that D1 bills for a request that is written alone, with no batch to share its rollups. */
-async function rowsWritten(more: Partial<Entry['row']>): Promise<number> {
-  const row = { ...rowAt(TOTAL - 1), gold_at: null, diverged: false, ...more };
-  await writeEntries(db, [{ row, stepScores: '[]' }]);
-  return rowsInLastBatch;
+/** The rows that D1 bills for a request that is written alone, with no batch to share its rollups, and for its feedback. */
+async function billed(name: string, more: Partial<Entry['row']>, text?: string): Promise<string[]> {
+  const row = {
+    ...rowAt(TOTAL - 1),
+    gold_at: null,
+    reward_at: null,
+    correct: null,
+    reward: null,
+    ...more,
+  };
+  await writeEntries(db, [{ row, stepScores: '[]', text }]);
+  const request = rowsInLastBatch;
+  const grade = { goldGroups: [0], correct: true, majorityCorrect: true };
+  await writeFeedback(db, row as Row, { id: row.id, gold: '1', reward: 1, at: now }, grade);
+  return [name, String(request), String(rowsInLastBatch)];
 }
+const alone = { experiment: null, arm: null, diverged: null };
 console.log(
-  `Rows written: ${await rowsWritten({ experiment: null, arm: null })}, and ${await rowsWritten({})} in an experiment.\n`,
+  table([
+    ['Rows billed', 'Request', 'Feedback'],
+    await billed('Plain', { ...alone, user: null }),
+    await billed('With a user and text', alone, '{}'),
+    await billed('And in an experiment', { diverged: false }, '{}'),
+    await billed('Where its arms diverge', { diverged: true }, '{}'),
+  ]),
+  '\n',
 );
 
 const { results, meta } = (

@@ -15,7 +15,10 @@ interface Body {
   inputs: [{ data: [string] }];
 }
 
-const REPLIES: Record<string, (body: Body) => object> = {
+/** The text of each sample in one call to the generator. */
+type Writer = (sample: number) => string;
+
+const REPLIES: Record<string, (body: Body, write: Writer) => object> = {
   '/v2/models/prm/infer': ({ inputs }) => {
     const { candidates } = JSON.parse(inputs[0].data[0]) as { candidates: string[][] };
     const scores = candidates.map((steps) => steps.map(({ length }) => (length % 97) / 97));
@@ -27,15 +30,18 @@ const REPLIES: Record<string, (body: Body) => object> = {
       data: range(prompt.split('<extra_0>').length - 1).map(() => [0.3, 0.7]),
     })),
   }),
-  '/chat/completions': ({ n = 1 }) => ({
+  '/chat/completions': ({ n = 1 }, write) => ({
     choices: range(n).map((index) => ({
-      message: { content: `The answer is ${index % 2}.` },
+      message: { content: write(index) },
       finish_reason: 'stop',
     })),
   }),
 };
 
-export async function standIn(delayMs = 0) {
+export async function standIn(
+  delayMs = 0,
+  write: Writer = (sample) => `The answer is ${sample % 2}.`,
+) {
   let held = Promise.resolve();
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     void (async () => {
@@ -44,7 +50,7 @@ export async function standIn(delayMs = 0) {
       if (body.includes(FAULTS.slow)) return;
       if (body.includes(FAULTS.refused)) response.writeHead(400).end('No.');
       else if (body.includes(FAULTS.crashes)) response.writeHead(500).end('Oh.');
-      else response.end(JSON.stringify(REPLIES[request.url!]!(JSON.parse(body) as Body)));
+      else response.end(JSON.stringify(REPLIES[request.url!]!(JSON.parse(body) as Body, write)));
     })().catch(() => response.destroy());
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -28,18 +28,42 @@ export const ConfidenceReport = z.object({
     ),
 });
 
+type Report = z.infer<typeof ConfidenceReport>;
+
+/** For the first `n` candidates of the pool at `index`, in some order. */
+type Forecaster = (pool: GradedPool, index: number, n?: number) => Forecast;
+
 export function reportOnConfidence(
   pools: readonly GradedPool[],
-  trial: Trial,
+  trials: readonly Trial[],
+  fitted: Fitted,
+  subsets: Subsets,
+): Report[] {
+  // Most of the work is the chances, which the strategies share, as do the sizes and the rounds.
+  const known = new Map<GradedPool, Forecast[][]>();
+  const forecastAll = (part: GradedPool, index: number): Forecast[] => {
+    const predictor = fitted.heldOut[index];
+    const chances = predictor ? chancesIn(evidenceOf(part, fitted.reducer), predictor) : [];
+    return trials.map((trial) => {
+      const winner = winnerOf(part, trial, index, chances);
+      return { confidence: chances[winner] ?? 0, outcome: Number(part[winner]!.right) };
+    });
+  };
+  return trials.map((trial, at) =>
+    reportOn(nameOf(trial), pools, fitted, subsets, (pool, index, n = pool.length) => {
+      if (!known.has(pool)) known.set(pool, []);
+      return (known.get(pool)![n] ??= forecastAll(pool.slice(0, n), index))[at]!;
+    }),
+  );
+}
+
+function reportOn(
+  strategy: string,
+  pools: readonly GradedPool[],
   fitted: Fitted,
   { orders, sizes }: Subsets,
-): z.infer<typeof ConfidenceReport> {
-  const forecast = (pool: GradedPool, index: number): Forecast => {
-    const predictor = fitted.heldOut[index];
-    const chances = predictor ? chancesIn(evidenceOf(pool, fitted.reducer), predictor) : [];
-    const winner = winnerOf(pool, trial, index, chances);
-    return { confidence: chances[winner] ?? 0, outcome: Number(pool[winner]!.right) };
-  };
+  forecast: Forecaster,
+): Report {
   const eachFitted = <T>(
     some: readonly GradedPool[],
     work: (pool: GradedPool, index: number) => T,
@@ -50,7 +74,7 @@ export function reportOnConfidence(
     const rounds = [];
     for (let n = 0; n < pool.length;) {
       n = Math.min(nextPoolSize(n), pool.length);
-      rounds.push({ n, round: rounds.length + 1, ...forecast(pool.slice(0, n), index) });
+      rounds.push({ n, round: rounds.length + 1, ...forecast(pool, index, n) });
     }
     return rounds;
   };
@@ -59,12 +83,12 @@ export function reportOnConfidence(
   const whole = eachFitted(pools, forecast);
 
   return {
-    strategy: nameOf(trial),
+    strategy,
     questions: whole.length,
     ...calibrationOf(whole),
     by_n: sizes.map((n) => {
       const forecasts = orders.flatMap((order) =>
-        eachFitted(order, (pool, index) => forecast(pool.slice(0, n), index)),
+        eachFitted(order, (pool, index) => forecast(pool, index, n)),
       );
       return { n, calibration_error: calibrationOf(forecasts).calibration_error };
     }),

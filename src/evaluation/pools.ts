@@ -67,9 +67,7 @@ export function reportOnPools(
     domains: accuracyByDomain(questions, trials),
     by_n: accuracyByN(trials, subsets),
     models: accuracyByModel(pools),
-    confidence: fitted
-      ? watched.map((trial) => reportOnConfidence(pools, trial, fitted, subsets))
-      : [],
+    confidence: fitted ? reportOnConfidence(pools, watched, fitted, subsets) : [],
   };
 }
 

@@ -112,6 +112,7 @@ export function trialInUse(trials: readonly Trial[], { aggregator, reducer }: In
 
 /** Says whether a strategy chooses rightly in `pool`, which is the pool at `index` or a part of it. */
 export function judgeOf(pool: GradedPool, index: number): (strategy: Strategy) => boolean {
+  if (isForegone(pool)) return () => pool[0]!.right;
   const outcomes = new Map<Reducer | null, (weigh: Weigh) => boolean>();
   return (strategy) => {
     const { aggregator, reducer, heldOutB } = strategy;
@@ -120,6 +121,11 @@ export function judgeOf(pool: GradedPool, index: number): (strategy: Strategy) =
     if (!outcomes.has(reducer)) outcomes.set(reducer, outcomeUnder(pool, reducer));
     return outcomes.get(reducer)!(weigher(aggregator, heldOutB?.[index]));
   };
+}
+
+/** Whether every choice is as right as any other, as in most pools. */
+function isForegone(pool: GradedPool): boolean {
+  return pool.every(({ right }) => right === pool[0]!.right);
 }
 
 /** `chances` spares working them out again. */
@@ -154,6 +160,7 @@ export function evidenceOf(pool: GradedPool, reducer: Reducer | null): Evidence[
 
 /** Does the work that all formulas share, and gives a quick test of whether one chooses rightly. */
 function outcomeUnder(pool: GradedPool, reducer: Reducer | null): (weigh: Weigh) => boolean {
+  if (isForegone(pool)) return () => pool[0]!.right;
   const ballots = evidenceOf(pool, reducer);
   const { standings, order } = vote(ballots, weigher('majority'));
   const entrants = standings.map(({ members }) => ({

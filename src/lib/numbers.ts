@@ -17,9 +17,15 @@ export function dot(a: readonly number[], b: readonly number[]): number {
   return total;
 }
 
+/** Each is exact in a double. */
+const POWERS_OF_TEN = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+
 /** Rounds to significant digits, which keeps tiny products apart where decimals would not. */
 export function significant(value: number, digits: number): number {
-  return Number(value.toPrecision(digits));
+  const scale = POWERS_OF_TEN[digits - 1 - Math.floor(Math.log10(Math.abs(value)))] ?? NaN;
+  const whole = Math.round(value * scale);
+  // Going through text is several times slower, and needed only near a half or far from 1.
+  return Math.abs(value * scale - whole) < 0.49 ? whole / scale : Number(value.toPrecision(digits));
 }
 
 /** How many of `size` fit in `room`, but at least one and at most `most`. */

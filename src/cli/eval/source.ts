@@ -1,4 +1,5 @@
 /** The rows of an evaluation file, checked, filtered and ready to use. */
+import { stat } from 'node:fs/promises';
 import { gradeByGold, isCloseVote } from '../../evaluation/grading';
 import { readRecord, requestOf, type PoolRecord, type StepRecord } from '../../evaluation/records';
 import { StepvoteError } from '../../lib/errors';
@@ -42,6 +43,9 @@ export interface Source {
   ungraded: number;
   rows(): AsyncGenerator<Row>;
 }
+
+/** The rows of a file up to this size stay in memory. A larger one is read again for each pass. */
+const KEPT_BYTES = 64_000_000;
 
 /** Reads the file through once, so that a bad row is found before anything is scored. */
 export async function openSource(file: string, selection: Selection): Promise<Source> {
@@ -93,9 +97,16 @@ export async function openSource(file: string, selection: Selection): Promise<So
     return (!only || group === only) && (!close || (row.kind === 'pool' && isCloseVote(row.pool)));
   }
 
-  const rows = () => firstRows(readRows(file, read), limit, wanted);
+  const fromFile = () => firstRows(readRows(file, read), limit, wanted);
+  const kept: Row[] | undefined = (await stat(file)).size <= KEPT_BYTES ? [] : undefined;
   let scored = 0;
-  const count = await countRows(file, rows(), ({ recorded }) => (scored += recorded ? 1 : 0));
+  const count = await countRows(file, fromFile(), (row) => {
+    if (row.recorded) scored++;
+    kept?.push(row);
+  });
+  async function* rows(): AsyncGenerator<Row> {
+    yield* kept ?? fromFile();
+  }
   if (ungraded > 0) say(`Leaving out ${ungraded} rows whose gold is null.`);
   return { kind: kind!, count, scored, ungraded, rows };
 }
