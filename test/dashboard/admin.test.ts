@@ -1,5 +1,13 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { axeViolations, isDrawn, PHONE, press, rowsOf, sidewaysOverflow, textOf } from './browser';
+import {
+  axeViolations,
+  PHONE,
+  press,
+  rowsOf,
+  sidewaysOverflow,
+  textOf,
+  textOfChart,
+} from './browser';
 import { ARMS, HOSTILE, sendGraded, SPLIT, startStack } from './stack';
 
 const { worker, open } = await startStack();
@@ -165,8 +173,10 @@ describe('with traffic', () => {
     await page.getByLabel('By', { exact: true }).selectOption('key');
     await page.getByLabel('Period').selectOption('Last 7 days');
     await page.reload();
-    for (const chart of ['Requests per day', 'Accuracy per request'])
-      await isDrawn(page, chart).toBe(true);
+    await textOfChart(page, 'Requests per day').toContain('150');
+    await textOfChart(page, 'Accuracy per request').toEqual(
+      expect.arrayContaining(['Graded', '150', '50.0%']),
+    );
     expect(await rowsOf(page, 'Traffic by key')).toMatchObject([{ 0: 'app', 1: '102', 8: '101' }]);
   });
 

@@ -8,6 +8,14 @@ import { ADMIN_KEY } from '../support/worker';
 
 export const PHONE = { viewport: { width: 375, height: 700 } };
 
+const NOTE_DRAWN_TEXT = `{
+  const { fillText } = CanvasRenderingContext2D.prototype;
+  CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+    (this.canvas.drawn ??= []).push(text);
+    fillText.call(this, text, ...place);
+  };
+}`;
+
 function findChromium() {
   const found = process.env
     .PATH!.split(delimiter)
@@ -43,6 +51,7 @@ export async function browserFor(worker: { url: string }, launch = {}) {
       await page.close();
       expect(faults).toEqual([]);
     });
+    await page.addInitScript(NOTE_DRAWN_TEXT);
     if (key)
       await page.addInitScript((given) => sessionStorage.setItem('stepvote-key', given), key);
     await page.goto(path);
@@ -78,12 +87,11 @@ export async function axeViolations(page: Page) {
 export const sidewaysOverflow = (page: Page) =>
   page.evaluate<number>('document.documentElement.scrollWidth - innerWidth');
 
-export const isDrawn = (page: Page, chart: string) =>
+/** Waits for the words and figures that a chart has drawn. */
+export const textOfChart = (page: Page, chart: string) =>
   expect.poll(() =>
     page
       .getByRole('img', { name: chart })
       .first()
-      .evaluate((canvas: any) =>
-        canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean),
-      ),
+      .evaluate((canvas: any) => canvas.drawn ?? []),
   );

@@ -179,7 +179,9 @@ test('each result says why its winner won', async () => {
   }
   await page.getByRole('textbox', { name: 'Candidate 2' }).fill(says(1, 0.9));
   await rerankWith('Scoring', 'lazy');
-  await textOf(result(page)).toContain('All the answers agreed, so none was scored. No confidence');
+  await textOf(result(page)).toContain(
+    'All the answers agreed, so none was scored. A confidence needs a fit',
+  );
 });
 
 test.each(['bon', 'logit'])('under %s the winner has the longest bar', async (aggregator) => {

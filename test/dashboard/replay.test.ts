@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { inBatches, range } from '../../src/lib/numbers';
 import { says } from '../support/ranking';
-import { isDrawn, press, rowsOf, textOf } from './browser';
+import { press, rowsOf, textOf, textOfChart } from './browser';
 import { SPLIT, startStack } from './stack';
 
 const { worker, open } = await startStack();
@@ -25,8 +25,14 @@ test('replay names the best strategy, and charts pool sizes and thresholds', asy
   await textOf(main(page)).toMatch(
     /The best strategy is bon min, at 80.0% .* The one in use, wmv min, has 20.0%/,
   );
-  for (const chart of ['Accuracy against candidates', 'Answering only above a confidence'])
-    await isDrawn(page, chart).toBe(true);
+  await textOfChart(page, 'Accuracy against candidates').toEqual(
+    expect.arrayContaining(['bon min', 'wmv min', '3', '100.0%']),
+  );
+  await textOfChart(page, 'Answering only above').toEqual(
+    expect.arrayContaining(['Share answered', '0.90']),
+  );
+  // Shares are drawn on the scale of percentages, and no scale of counts appears.
+  await textOfChart(page, 'Answering only above').not.toContain('1');
 });
 
 test('one click makes a fit, whose confidence results then show, and one removes it', async () => {

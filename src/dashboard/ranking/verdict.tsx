@@ -38,7 +38,7 @@ export function Verdict({ winner, answer, options, outcome, confidence, children
         ) : (
           !outcome?.degraded && (
             <span class="muted">
-              No confidence: that takes a <a href="#/replay">fit</a> on requests like this one.
+              A confidence needs a <a href="#/replay">fit</a> on requests like this one.
             </span>
           )
         )}

@@ -23,6 +23,7 @@ export function ReplayCharts({ by_n, confidence, strategies }: Scorer) {
         title="Accuracy against candidates sampled"
         level="h3"
         type="line"
+        zoomed
         labels={by_n.map(({ n }) => String(n))}
         format={percent}
         series={Object.fromEntries(accuracies)}

@@ -27,6 +27,8 @@ export interface Plot {
   labels: string[];
   series: Record<string, (number | null)[]>;
   format: (value: number | null) => string;
+  /** Lets the scale start above zero, where small differences are the point. */
+  zoomed?: boolean;
   /** How many cases each point rests on, drawn as faint bars on a scale of their own. */
   counts?: { label: string; data: (number | null)[] };
 }
@@ -34,7 +36,7 @@ export interface Plot {
 /** Returns a function that removes the chart. */
 export function draw(
   canvas: HTMLCanvasElement,
-  { type, labels, series, format, counts }: Plot,
+  { type, labels, series, format, counts, zoomed }: Plot,
 ): () => void {
   const style = getComputedStyle(canvas);
   const theme = (name: string) => style.getPropertyValue(name);
@@ -44,7 +46,7 @@ export function draw(
   const datasets = Object.entries(series).map(([label, data], index) => {
     const { colour, pointStyle } = MARKS[index]!;
     const color = theme(colour);
-    return { label, data, pointStyle, borderColor: color, backgroundColor: color };
+    return { label, data, yAxisID: 'y', pointStyle, borderColor: color, backgroundColor: color };
   });
   const bars = counts
     ? [
@@ -75,7 +77,7 @@ export function draw(
           ticks: { maxTicksLimit: 5, precision: 0 },
         },
         y: {
-          beginAtZero: true,
+          beginAtZero: !zoomed,
           border: { display: false },
           grid: { color: theme('--line') },
           ticks: {
