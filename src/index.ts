@@ -13,7 +13,8 @@ declare const PAGES: Pages;
  * @example
  * export default { fetch: new Hono().route('/stepvote', app).fetch, queue, scheduled };
  */
-export const app: Hono<AppEnv> = new Hono<AppEnv>().route('/', api).get('/*', servePages(PAGES));
+export const app = new Hono<AppEnv>();
+app.route('/', api).get('/*', servePages(PAGES));
 
 export { queue, scheduled } from './server/background';
 export type { Env } from './server/services';

@@ -29,8 +29,8 @@ export function strategyInForce(experiments: readonly Past[], domain?: string | 
 }
 
 /** The strategy in force for all requests, if a winner has set one, then for each domain that has its own. */
-export function allInForce<T extends Past & { name: string }>(
-  experiments: readonly T[],
+export function allInForce(
+  experiments: readonly (Past & { name: string })[],
 ): { domain: string | null; experiment: string; strategy: ArmStrategy }[] {
   return experiments
     .filter((one) => one === rulingExperiment(experiments, one.domain))

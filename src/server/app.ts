@@ -33,8 +33,10 @@ let document: ReturnType<typeof openApiDocument> | undefined;
 api.get('/openapi.json', requestContext('/openapi.json'), allowOrigins, (c) => {
   document ??= openApiDocument(ROUTES);
   const prefix = basePath(c).replace(/\/$/, '');
-  const paths = Object.entries(document.paths ?? {}).map(([path, item]) => [prefix + path, item]);
-  return c.json({ ...document, paths: Object.fromEntries(paths) as object });
+  const paths = Object.entries(document.paths ?? {}).map(
+    ([path, item]) => [prefix + path, item] as const,
+  );
+  return c.json({ ...document, paths: Object.fromEntries(paths) });
 });
 
 api.onError(errorReply);

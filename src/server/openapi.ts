@@ -4,7 +4,7 @@ import type { Route } from './middleware/route';
 
 const KEYS = { client: 'One of API_KEYS, or ADMIN_KEY.', admin: 'ADMIN_KEY.' };
 
-export function openApiDocument(routes: readonly Route[]): { paths?: object } {
+export function openApiDocument(routes: readonly Route[]): { paths?: Record<string, unknown> } {
   const app = new OpenAPIHono();
   for (const [name, description] of Object.entries(KEYS)) {
     const scheme = { type: 'http', scheme: 'bearer', description } as const;

@@ -58,7 +58,9 @@ describe('keys', () => {
 
 test('it sends nothing until asked, and then an example that joins no experiment', async () => {
   await worker.send('PUT', '/experiments/all', { status: 'running', arms: ARMS });
-  onTestFinished(() => worker.send('PUT', '/experiments/all', { status: 'ended' }).then(() => {}));
+  onTestFinished(async () => {
+    await worker.send('PUT', '/experiments/all', { status: 'ended' });
+  });
   const page = await open('/');
   await page.getByRole('option', { name: 'r-prm' }).waitFor({ state: 'attached' });
   await textOf(result(page)).toContain('Nothing has been sent');
