@@ -213,6 +213,7 @@ describe("a prompt in the form of R-PRM's file", () => {
   test.each([
     ['as published', file],
     ['saved on Windows', `\ufeff${file}\n`.replaceAll('\n', '\r\n')],
+    ['with spaces after its roles', file.replace(/(system|user)\n/g, '$1 \n')],
     ['as JSON', JSON.stringify({ 'system-prompt': 'Be careful.', examples: [], template: user })],
   ])('%s gives its system message, and a sentence before a first step', async (_, template) => {
     const request = { question: 'Is {} empty?', candidates: [{ steps: ['a', 'b'] }] };

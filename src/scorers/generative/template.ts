@@ -23,7 +23,7 @@ const FIELDS = {
 const R_PRM_FIRST_STEP = 'Since the Now Step is the first step, there are no Previous Steps.';
 
 /** One ChatML turn. The last line of R-PRM's file writes its line breaks as a backslash and an n. */
-const TURN = /<\|im_start\|>(system|user)(?:\n|\\n)(.*?)<\|im_end\|>/gs;
+const TURN = /<\|im_start\|>(system|user)[ \t]*(?:\n|\\n)(.*?)<\|im_end\|>/gs;
 
 /** R-PRM's prompt is published in this form too. */
 const JsonFile = z.object({ template: z.string(), 'system-prompt': z.string().optional() });
