@@ -49,6 +49,15 @@ test('refused requests are counted by key, route and code, and a logged failure 
   expect(await refused()).toEqual([]);
 });
 
+test('a burst of refusals is counted whole, with no later request to prompt the write', async () => {
+  const worker = await start();
+  const counted = async () => (await worker.sql('select sum(requests) as n from refusals'))[0].n;
+  for (const total of [20, 40]) {
+    await Promise.all(range(20).map(() => worker.rerank({})));
+    await expect.poll(counted).toBe(total);
+  }
+});
+
 test('counts that D1 refuses are written once it is back', async () => {
   const worker = await start();
   await worker.sql('alter table refusals rename to away');

@@ -8,14 +8,12 @@ export function countRefusals(route: string): MiddlewareHandler<AppEnv> {
   return async (c, next) => {
     await next();
     const { note, logged, waitUntil } = c.var.requestContext;
+    if (!note.error || logged) return;
     try {
-      const { refusals } = servicesOf(c.env);
-      if (note.error && !logged) {
-        const key = callerOf(c)?.name ?? '';
-        // Without a key, a call to a route that we lack is a crawler's.
-        if (key || route !== 'unknown') refusals.add({ key, route, code: note.error });
-      }
-      if (refusals.isDue) waitUntil(refusals.write());
+      const key = callerOf(c)?.name ?? '';
+      // Without a key, a call to a route that we lack is a crawler's.
+      if (!key && route === 'unknown') return;
+      waitUntil(servicesOf(c.env).refusals.add({ key, route, code: note.error }));
     } catch {
       // A misconfigured Worker has nowhere to count, and its reply already says so.
     }

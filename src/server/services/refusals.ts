@@ -1,28 +1,26 @@
-/** Counts refused requests in memory, so that a flood of them costs D1 one write in ten seconds. */
+/** Counts refused requests in memory, so that a flood of them costs D1 one write a second. */
 import { reportFault } from '../../lib/report';
 import type { Database } from '../store/log';
 import { addRefusals, type RefusalCount } from '../store/refusals';
 import { GRAIN_MS } from '../store/rollups';
 
-const WRITE_EVERY_MS = 10_000;
+const GATHER_MS = 1_000;
 
 export class RefusalCounter {
   #counts = new Map<string, RefusalCount>();
-  #writtenAt = -Infinity;
+  #writeAt = 0;
 
-  constructor(
-    private readonly db: Database,
-    private readonly now: () => number = Date.now,
-  ) {}
+  constructor(private readonly db: Database) {}
 
-  /** None of the three is a caller's text, so there can be only so many counts. */
-  add(refusal: Pick<RefusalCount, 'key' | 'route' | 'code'>): void {
-    const period = this.now() - (this.now() % GRAIN_MS.hour);
-    this.#merge({ ...refusal, period, requests: 1 });
-  }
-
-  get isDue(): boolean {
-    return this.#counts.size > 0 && this.now() - this.#writtenAt >= WRITE_EVERY_MS;
+  /** For `waitUntil`. None of the three is a caller's text, so there can be only so many counts. */
+  async add(refusal: Pick<RefusalCount, 'key' | 'route' | 'code'>): Promise<void> {
+    const now = Date.now();
+    this.#merge({ ...refusal, period: now - (now % GRAIN_MS.hour), requests: 1 });
+    // An earlier request is waiting to write, and will take this count along.
+    if (now < this.#writeAt) return;
+    this.#writeAt = now + GATHER_MS;
+    await scheduler.wait(GATHER_MS);
+    await this.write();
   }
 
   /** Never rejects. What D1 refuses is kept for the next write. */
@@ -30,7 +28,6 @@ export class RefusalCounter {
     const counts = [...this.#counts.values()];
     if (counts.length === 0) return;
     this.#counts = new Map();
-    this.#writtenAt = this.now();
     try {
       await addRefusals(this.db, counts);
     } catch (error) {
