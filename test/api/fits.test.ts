@@ -250,6 +250,18 @@ test('replay says what it left out, and why', async () => {
   });
 });
 
+test('a dry run gives the figures of a real fit, and leaves the one in force', async () => {
+  const inForce = (await worker.get('/fits')).body;
+  const dry = (await fit({ scorer: 'gpu', dry_run: true })).body;
+  expect(dry.id).toBeNull();
+  expect((await worker.get('/fits')).body).toEqual(inForce);
+  expect((await fit({ scorer: 'gpu' })).body).toEqual({
+    ...dry,
+    id: expect.any(String),
+    created_at: expect.any(Number),
+  });
+});
+
 test('drift shows beside a fit, which a new one replaces and which can be removed', async () => {
   const { id } = (await fit({ scorer: 'gpu' })).body;
   const sure = await ask(Array(4).fill(says(0, 0.9)));

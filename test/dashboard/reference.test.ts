@@ -4,7 +4,7 @@ import { Miniflare } from 'miniflare';
 import { expect, onTestFinished, test } from 'vitest';
 import { ADMIN_KEY } from '../support/worker';
 import { press, rowsOf, textOf } from './browser';
-import { ARMS, SPLIT, startStack } from './stack';
+import { ARMS, sendGraded, SPLIT, startStack } from './stack';
 
 const { worker, gpu, open } = await startStack();
 
@@ -21,6 +21,7 @@ async function execute(operation) {
 }
 
 test("with the dashboard's key, every prefilled example works and touches nothing real", async () => {
+  await sendGraded(worker, 100, { domain: 'real' });
   await worker.send('PUT', '/experiments/live', { status: 'running', arms: ARMS });
   const real = await worker.row(
     (await worker.rerank({ question: 'Q?', candidates: SPLIT, user: 'ada' })).body.id,
@@ -36,12 +37,12 @@ test("with the dashboard's key, every prefilled example works and touches nothin
     const status = await execute(operation);
     if (status !== 200) others[name] = status;
   }
-  // A fit needs a hundred labels in the examples' domain, and its reply says so.
-  expect(others).toEqual({ createFit: 409 });
+  expect(others).toEqual({});
 
   expect(await worker.row(real.id)).toEqual(real);
+  expect((await worker.get('/fits')).body.fits).toEqual([]);
   expect(
-    await worker.sql('select distinct domain, experiment from requests where id <> ?', real.id),
+    await worker.sql('select distinct domain, experiment from requests where id > ?', real.id),
   ).toEqual([{ domain: 'docs-example', experiment: null }]);
   expect((await worker.get('/experiments')).body.experiments).toMatchObject([
     { name: 'docs-example', status: 'paused' },

@@ -2,7 +2,6 @@ import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
 import { Assessment } from '../../fitting/assess';
 import { Bin } from '../../fitting/calibration';
-import { EXAMPLE_DOMAIN } from '../../lib/examples';
 import { Label } from '../../lib/fields';
 import { REDUCER_NAMES } from '../../ranking/reducers';
 import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
@@ -18,8 +17,9 @@ const FitRequest = z
     domain: Label.nullish().describe(
       'Default: all requests. A domain’s own fit comes before that one.',
     ),
+    dry_run: z.boolean().nullish().describe('Give its figures, but do not put it in force.'),
   })
-  .meta({ id: 'FitRequest', example: { domain: EXAMPLE_DOMAIN } });
+  .meta({ id: 'FitRequest', example: { dry_run: true } });
 
 const Fit = z
   .object({
@@ -52,7 +52,9 @@ export const postFit = route(
     summary: 'Learn a confidence and a vote from the requests that have feedback',
     security: ADMIN_KEY,
     request: { body: jsonBody(FitRequest) },
-    responses: replies(Fit.extend({ left_out: LeftOut })),
+    responses: replies(
+      Fit.extend({ id: z.string().nullable().describe('Null in a dry run.'), left_out: LeftOut }),
+    ),
   }),
   async (c) => c.json(await makeFit(servicesOf(c.env), c.req.valid('json')), 200),
 );

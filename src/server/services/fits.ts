@@ -18,7 +18,10 @@ import { questionOf } from './labelled';
 /** More would add little to a few dozen weights, and older requests say less of today's traffic. */
 const MAX_LABELS = 2_000;
 
-export async function makeFit({ db, scorers, controls }: Services, filters: Filters) {
+export async function makeFit(
+  { db, scorers, controls }: Services,
+  { dry_run, ...filters }: Filters & { dry_run?: boolean | null },
+) {
   if (filters.scorer && filters.scorer !== SUPPLIED) findScorer(scorers, filters.scorer);
   const scorer = filters.scorer ?? (await busiestScorer(db, filters)) ?? scorers[0]!.name;
   const domain = filters.domain ?? null;
@@ -44,9 +47,11 @@ export async function makeFit({ db, scorers, controls }: Services, filters: Filt
     predictors: trained.map(({ predictor }) => predictor),
     assessment: assess(trained),
   };
+  const reply = { ...summaryOf(fit), left_out: leftOut };
+  if (dry_run) return { ...reply, id: null };
   await saveFit(db, fit);
   await controls.refresh();
-  return { ...summaryOf(fit), left_out: leftOut };
+  return reply;
 }
 
 /** Each with its calibration on the requests that it has since answered, which shows drift. */
