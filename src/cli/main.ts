@@ -26,6 +26,4 @@ program.hook('preAction', (_, command) => {
 });
 
 exitOnSignals();
-// Once all is written. Left to tear itself down after running workerd, Node 20 can spin for ever.
-process.once('beforeExit', (code) => process.exit(code));
 await runCommand(program);

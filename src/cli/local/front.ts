@@ -73,7 +73,8 @@ function forward(
   request.pipe(sent);
   response.once('close', () => {
     // Only a reset tells workerd that the caller has left. A finished exchange is already destroyed.
-    if (!sent.destroyed) sent.socket?.resetAndDestroy();
+    // A socket that is closing cannot be reset, and after trying Node would never release it.
+    if (!sent.destroyed && sent.socket?.writable) sent.socket.resetAndDestroy();
     sent.destroy();
     request.unpipe(sent).resume();
   });
