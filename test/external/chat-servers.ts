@@ -2,10 +2,8 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { python, SMALL_MODEL } from '../support/python';
 
@@ -23,17 +21,17 @@ const OPEN_TEMPLATE = `{{- range $i, $_ := .Messages }}<|im_start|>{{ .Role }}
 
 export default async function setUp(project) {
   const home = mkdtempSync(join(tmpdir(), 'stepvote-chat-'));
-  const [ollamaHost, llamaHost] = [await freeAddress(), await freeAddress()];
   const env = {
     ...process.env,
     HOME: home,
-    OLLAMA_HOST: ollamaHost,
+    OLLAMA_HOST: '127.0.0.1:0',
     OLLAMA_MODELS: `${home}/models`,
     OLLAMA_NO_CLOUD: '1',
   };
 
   await python(COPY_MODEL, SMALL_MODEL, `${home}/weights`);
-  const stopOllama = await start('ollama', ['serve'], env, `http://${ollamaHost}`);
+  const ollama = await start('ollama', ['serve'], env, /Listening on ([\d.]+:\d+) /);
+  env.OLLAMA_HOST = ollama.host;
   writeFileSync(
     `${home}/Modelfile`,
     'FROM ./weights\nPARAMETER num_ctx 2048\nPARAMETER num_thread 2\n',
@@ -56,7 +54,7 @@ export default async function setUp(project) {
     '-m',
     model,
     '--port',
-    llamaHost.split(':')[1],
+    '0',
     '-np',
     '2',
     '-c',
@@ -66,40 +64,33 @@ export default async function setUp(project) {
     '--chat-template-file',
     join(import.meta.dirname, 'with-tools.jinja'),
   ];
-  const stopLlama = await start('llama-server', args, env, `http://${llamaHost}/health`);
+  const llama = await start('llama-server', args, env, /listening on http:\/\/([\d.]+:\d+)\s/);
 
   project.provide('chatServers', {
-    'llama.cpp': `http://${llamaHost}/v1`,
-    Ollama: `http://${ollamaHost}/v1`,
+    'llama.cpp': `http://${llama.host}/v1`,
+    Ollama: `http://${ollama.host}/v1`,
   });
   return async () => {
-    await Promise.all([stopOllama(), stopLlama()]);
+    await Promise.all([ollama.stop(), llama.stop()]);
     rmSync(home, { recursive: true });
   };
 }
 
-async function start(command: string, args: string[], env: NodeJS.ProcessEnv, health: string) {
-  const child = spawn(command, args, { env, stdio: 'ignore' });
-  await once(child, 'spawn');
+/** The server chooses its port and prints it. One chosen here could be taken before it is bound. */
+async function start(command: string, args: string[], env: NodeJS.ProcessEnv, listening: RegExp) {
+  const child = spawn(command, args, { env, stdio: ['ignore', 'ignore', 'pipe'] });
   process.once('exit', () => child.kill());
-  for (
-    let tries = 0;
-    !(await fetch(health).then(
-      ({ ok }) => ok,
-      () => false,
-    ));
-    tries++
-  ) {
-    if (tries === 600 || child.exitCode !== null) throw new Error(`${command} did not start`);
-    await sleep(200);
-  }
-  return () => (child.kill(), once(child, 'exit'));
-}
-
-async function freeAddress() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return `127.0.0.1:${port}`;
+  let output = '';
+  const host = await new Promise<string>((resolve, reject) => {
+    const fail = () => reject(new Error(`${command} did not start:\n${output}`));
+    setTimeout(fail, 120_000).unref();
+    child.once('error', reject).once('close', fail);
+    child.stderr.on('data', (chunk) => {
+      output += chunk;
+      const found = listening.exec(output);
+      if (found) resolve(found[1]);
+    });
+  });
+  child.stderr.removeAllListeners('data').resume();
+  return { host, stop: () => (child.kill(), once(child, 'exit')) };
 }
