@@ -9,6 +9,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startWorker } from '../src/cli/local/worker';
 import { Stepvote, type RerankRequest } from '../src/client';
+import { MIN_LABELS } from '../src/fitting/train';
 
 const folder = process.argv[2];
 if (!folder) throw new Error('Give a folder.');
@@ -40,6 +41,36 @@ for (const domain of ['ended', 'running']) {
 }
 await client.call('PUT', '/experiments/ended', { status: 'ended', winner: 'bon' });
 
+// These arms name no aggregator, so they rest on the release's default.
+const reducers = ['min', 'last'].map((reducer) => ({ name: reducer, strategy: { reducer } }));
+for (const domain of ['reducer-won', 'reducer-running'])
+  await client.call('PUT', `/experiments/${domain}`, { status: 'running', domain, arms: reducers });
+await client.call('PUT', '/experiments/reducer-won', { status: 'ended', winner: 'min' });
+
+const FITTED_POOLS = [
+  ['1', '1', '2'],
+  ['1', '2', '2'],
+  ['1', '2', '3'],
+];
+for (let number = 0; number < MIN_LABELS; number++) {
+  const { id } = await client.rerank(pool(FITTED_POOLS[number % 3]!, { domain: 'fitted' }));
+  await client.feedback({ id, gold: number % 4 > 0 ? 1 : 2 });
+}
+await client.call('POST', '/fits', { domain: 'fitted' });
+
+// What the winner, the running experiment and the fit make of a request must outlast an upgrade.
+const served = [];
+for (const request of [
+  pool(['1', '2', '2'], { domain: 'reducer-won' }),
+  pool(['1', '2', '2'], { domain: 'reducer-running', user: 'ann' }),
+  pool(['1', '1', '2'], { domain: 'fitted' }),
+  pool(['1', '2', '2'], { domain: 'fitted', aggregator: 'fitted' }),
+]) {
+  const { winner, confidence, experiment, strategy } = await client.rerank(request);
+  const isDefault = request.domain === 'fitted' && !request.aggregator;
+  served.push({ request, reply: { winner, confidence, experiment, ...(!isDefault && { strategy }) } });
+}
+
 const conversation: Partial<RerankRequest> = {
   question: undefined,
   messages: [
@@ -53,7 +84,7 @@ const stored: Partial<RerankRequest>[] = [
   conversation,
   { options: ['12 cm', '12 m'] },
   { candidates: [{ id: 'a', steps: ['One.', 'Two.'], score: 0.4 }, ''] },
-  { candidates: [{ text: '{\n"a": 1,\n"b": 2\n}', step_scores: [0.9, 0.8, 0.7, 0.6] }] },
+  { candidates: [{ text: '{\n"a": 1,\n"b": 2\n}', step_scores: [0.9] }] },
 ];
 for (const more of stored) {
   const { id } = await client.rerank(pool(['12 cm', '12 m'], { store: true, ...more }));
@@ -73,6 +104,8 @@ for (const [answers, more] of [
   [['B', 'A'], { options: ['Red', 'Blue'] }],
   [['Blue whale', 'Orca'], { answer_format: 'text' }],
   [['{"a": 1, "b": 2}', '{"a": 2}'], { answer_format: 'exact' }],
+  [['6/4', '6/5']],
+  [['{"team": "billing", "reasoning": "A charge."}', '{"team": "sales"}']],
 ] as [string[], Partial<RerankRequest>?][]) {
   const { id, answer } = await client.rerank(pool(answers, more));
   ungraded.push({ id, answer, answers });
@@ -106,5 +139,5 @@ execFileSync('tar', ['-czf', join(folder, 'state.tgz'), '-C', stateDir, 'd1']);
 rmSync(stateDir, { recursive: true });
 writeFileSync(
   join(folder, 'recorded.json'),
-  `${JSON.stringify({ variables, users, ungraded, tables, replies })}\n`,
+  `${JSON.stringify({ variables, users, ungraded, served, tables, replies })}\n`,
 );
