@@ -5,6 +5,8 @@
  *     { question, options?, a, b, same }        two replies, and whether they vote together
  *     { question, options?, text, answer }      a reply, and its answer or null
  *     { body, winners }                         a /rerank body, and the candidates that may win
+ *     { body, expect }                          the same, with `winners`, `open_ended`, and the pairs
+ *                                               that must vote `together` or `apart`
  *
  * Rows are counted by their `set`, if they have one.
  * Usage: npx tsx scripts/check-answers.ts FILE [--verbose]
@@ -25,18 +27,35 @@ const Asked = z.object({
   question: z.string().default('What is it?'),
   options: z.array(z.string()).optional(),
 });
+const Pairs = z.array(z.tuple([z.int(), z.int()])).default([]);
+const Expected = z.object({
+  winners: z.array(z.int()).optional(),
+  open_ended: z.boolean().optional(),
+  together: Pairs,
+  apart: Pairs,
+});
 const Row = z.union([
   Asked.extend({ gold: Answer, answer: Answer, same: z.boolean() }),
   Asked.extend({ a: z.string(), b: z.string(), same: z.boolean() }),
   Asked.extend({ text: z.string(), answer: Answer.nullable() }),
   Asked.extend({ body: RerankRequest, winners: z.array(z.int()) }),
+  Asked.extend({ body: RerankRequest, expect: Expected }),
 ]);
 
 /** What a row is counted under, whether it came out as labelled, and what was read. */
 async function check(row: z.infer<typeof Row>): Promise<[string, boolean, unknown]> {
   if ('body' in row) {
-    const { winner, results } = await rankInProcess(row.body);
-    return ['right winner', row.winners.includes(winner), results.map(({ answer }) => answer)];
+    const { winners, open_ended, together, apart } =
+      'expect' in row ? row.expect : Expected.parse(row);
+    const { winner, results, groups, strategy } = await rankInProcess(row.body);
+    const voteTogether = (pair: number[]) =>
+      groups.some(({ members }) => pair.every((index) => members.includes(index)));
+    const passed =
+      (winners?.includes(winner) ?? true) &&
+      (open_ended === undefined || open_ended === (strategy.answer_format === 'none')) &&
+      together.every(voteTogether) &&
+      !apart.some(voteTogether);
+    return ['right vote', passed, results.map(({ index, answer }) => [index, answer])];
   }
   const given = (answer: string | number) => ({ text: 'As given.', answer });
   const candidates =

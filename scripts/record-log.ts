@@ -68,7 +68,10 @@ for (const request of [
 ]) {
   const { winner, confidence, experiment, strategy } = await client.rerank(request);
   const isDefault = request.domain === 'fitted' && !request.aggregator;
-  served.push({ request, reply: { winner, confidence, experiment, ...(!isDefault && { strategy }) } });
+  served.push({
+    request,
+    reply: { winner, confidence, experiment, ...(!isDefault && { strategy }) },
+  });
 }
 
 const conversation: Partial<RerankRequest> = {

@@ -1,9 +1,11 @@
 /** Finds each candidate's answer, and groups the equal ones. It never sees a score. */
 import { withoutOwnLetters } from '../conversations/options';
+import type { ToolCall } from '../conversations/parts';
 import type { Conversation } from '../conversations/question';
-import { sum } from '../lib/numbers';
+import { groupBy, range, sum } from '../lib/numbers';
 import { withRequestBudget } from './algebra/budget';
 import { callsAnswer, callsKey } from './calls';
+import { tellApart } from './contexts';
 import { findAnswer, readAnswer } from './finding';
 import { found, type Found } from './finding/found';
 import { joinToFullerForms } from './joining';
@@ -11,10 +13,13 @@ import { formsOf } from './keys';
 import { onlyKey, type Forms } from './keys/forms';
 import { cuesOf, type Cues } from './question/cues';
 import { usesDecimalComma, type Rules } from './question/rules';
+import { answersThatVote, withoutKind } from './voting';
 
 export interface Voter {
   text: string;
-  calls: readonly string[];
+  calls: readonly ToolCall[];
+  /** Where the calls were read from the text, the part of it that makes them. */
+  writtenCalls?: string;
   complete: boolean;
   ownAnswer: string | null;
 }
@@ -26,8 +31,6 @@ interface Prompt extends Pick<Conversation, 'asked' | 'history'> {
 }
 
 export interface Group {
-  /** As its first member wrote it, so that scores cannot change the spelling. */
-  answer: string;
   /** Those of its fullest answer. */
   forms: Forms;
 }
@@ -37,16 +40,23 @@ export interface Grouping {
   rules: Rules | null;
   /** Whether the caller needs an answer, having given options or a format. */
   needsAnswer: boolean;
+  /** Whether the replies that make no call have no answers to vote on. Calls beside them still vote. */
+  hasEssays: boolean;
   groups: Group[];
   /** For each candidate. */
   votes: { answer: string | null; group: number | null }[];
+}
+
+interface Answer extends Found {
+  /** The key of the calls that are the answer. */
+  callsKey?: string;
 }
 
 export function groupAnswers(voters: readonly Voter[], prompt: Prompt): Grouping {
   const format = prompt.answerFormat ?? 'auto';
   const needsAnswer = format !== 'none' && (format !== 'auto' || !!prompt.options?.length);
   const noVotes = voters.map(() => ({ answer: null, group: null }));
-  const openEnded = { rules: null, needsAnswer, groups: [], votes: noVotes };
+  const openEnded = { rules: null, needsAnswer, hasEssays: true, groups: [], votes: noVotes };
   if (format === 'none') return openEnded;
 
   const cues = cuesOf(prompt.asked, prompt.history);
@@ -54,10 +64,18 @@ export function groupAnswers(voters: readonly Voter[], prompt: Prompt): Grouping
   const size = sum(voters.map(({ text, ownAnswer }) => text.length + (ownAnswer?.length ?? 0)));
   return withRequestBudget(size, () => {
     const findings = inFixedOrder(voters, idOf, (voter) => answerOf(voter, rules, cues));
+    const replies = range(voters.length).filter(
+      (at) => voters[at]!.complete && voters[at]!.calls.length === 0,
+    );
+    const read = replies.map((at) => findings[at]!);
     // A sentence is no value.
-    const values = format === 'math' ? withoutSentences(findings) : findings;
-    const answers = needsAnswer ? values : answersThatVote(voters, findings);
-    return answers ? { rules, needsAnswer, ...group(answers, rules, cues) } : openEnded;
+    const needed = format === 'math' ? withoutKind('sentence', read) : read;
+    const voting = needsAnswer ? needed : answersThatVote(read, cues);
+    for (const [place, at] of replies.entries()) findings[at] = voting?.[place] ?? null;
+
+    if (!needsAnswer && findings.every((answer) => answer === null)) return openEnded;
+    const hasEssays = voting === null && replies.length > 0;
+    return { rules, needsAnswer, hasEssays, ...group(voters, findings, rules, cues) };
   });
 }
 
@@ -78,72 +96,66 @@ function rulesFor(
   };
 }
 
-type Answer = Found & { isCalls?: boolean };
-
 function answerOf(
-  { complete, ownAnswer, calls, text }: Voter,
+  { complete, ownAnswer, calls, writtenCalls, text }: Voter,
   rules: Rules,
   cues: Cues,
 ): Answer | null {
   if (!complete) return null;
   if (ownAnswer?.trim()) return found(readAnswer(ownAnswer, rules, cues));
-  if (calls.length > 0) return { answer: callsAnswer(calls), isCalls: true };
-  return findAnswer(text, rules, cues);
+  if (calls.length === 0) return findAnswer(text, rules, cues);
+  return {
+    answer: writtenCalls ?? callsAnswer(calls),
+    callsKey: callsKey(calls, rules.format === 'exact'),
+  };
 }
 
-/** Under `auto`, essays do not vote. Null when the pool is open-ended. */
-function answersThatVote(
-  voters: readonly Voter[],
-  findings: (Answer | null)[],
-): (Answer | null)[] | null {
-  const hasEssay = voters.some(({ complete }, at) => complete && !findings[at]);
-  const answers = hasEssay ? withoutSentences(findings) : findings;
-  // Half must have an answer, so that two stray ones cannot beat six better essays.
-  const answering = answers.filter((answer) => answer !== null);
-  const complete = voters.filter((voter) => voter.complete).length;
-  if (answering.length === 0 || answering.length < complete / 2) return null;
-  // Short sentences that all differ are short essays.
-  const areEssays =
-    answering.every(({ kind }) => kind === 'words' || kind === 'sentence') &&
-    answering.some(({ kind }) => kind === 'sentence') &&
-    new Set(answering.map(({ answer }) => answer.toLowerCase())).size === answering.length;
-  return areEssays ? null : answers;
-}
-
-const withoutSentences = (findings: (Answer | null)[]): (Answer | null)[] =>
-  findings.map((answer) => (answer?.kind === 'sentence' ? null : answer));
-
+/** Equal answers vote together, unless something beside them differs. */
 function group(
+  voters: readonly Voter[],
   answers: (Answer | null)[],
   rules: Rules,
   cues: Cues,
 ): Pick<Grouping, 'groups' | 'votes'> {
   const forms = inFixedOrder(
     answers,
-    (one) => (one ? `${Number(one.isCalls)}${one.kind ?? ''}${one.answer}` : ''),
+    (one) => (one ? (one.callsKey ?? `${one.kind ?? ''} ${one.answer}`) : ''),
     (one) =>
       one &&
-      (one.isCalls
-        ? onlyKey(callsKey(one.answer))
-        : formsOf(one.answer, rules, one.kind === 'code')),
+      (one.callsKey ? onlyKey(one.callsKey) : formsOf(one.answer, rules, one.kind === 'code')),
   );
   const joined = joinToFullerForms(
     [...new Set(forms)].filter((one) => one !== null),
     cues,
   );
-  const groups: Group[] = [];
-  const votes = answers.map((one, at) => {
-    if (!one) return { answer: null, group: null };
-    const fullest = joined.get(forms[at]!.key)!;
-    const known = groups.findIndex((other) => other.forms === fullest);
-    const { answer } = one;
-    return { answer, group: known >= 0 ? known : groups.push({ answer, forms: fullest }) - 1 };
-  });
-  return { groups, votes };
+  const fullest = (at: number): Forms => joined.get(forms[at]!.key)!;
+
+  const answering = range(answers.length).filter((at) => answers[at]);
+  const members = [...groupBy(answering, fullest).values()]
+    .flatMap((equal) => [
+      ...groupBy(
+        equal,
+        (at) => `${voters[at]!.calls.length > 0} ${answers[at]!.fields ?? ''}`,
+      ).values(),
+    ])
+    .flatMap((equal) => {
+      const labels = tellApart(
+        equal.map((at) => answers[at]!.context?.trim() ?? ''),
+        cues,
+      );
+      return [...groupBy(equal, (at) => labels[equal.indexOf(at)]).values()];
+    })
+    .sort(([a], [b]) => a! - b!);
+
+  const votes: Grouping['votes'] = answers.map(() => ({ answer: null, group: null }));
+  for (const [group, own] of members.entries()) {
+    for (const at of own) votes[at] = { answer: answers[at]!.answer, group };
+  }
+  return { groups: members.map(([first]) => ({ forms: fullest(first!) })), votes };
 }
 
 const idOf = ({ complete, ownAnswer, calls, text }: Voter): string =>
-  complete ? `${ownAnswer ?? ''}\0${calls.join('\n')}\0${text}` : '';
+  complete ? `${ownAnswer ?? ''}\0${callsAnswer(calls)}\0${text}` : '';
 
 /**
  * Like `items.map(work)`, but works once for each id, shortest first. Work draws on one budget, so

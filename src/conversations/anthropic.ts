@@ -21,7 +21,8 @@ export const readAnthropicPart: ReadPart = (block, readContent) => {
       return textPart(`${stringIn(block.title)} ${stringIn(block.url)}`);
   }
   // `server_tool_use` and `mcp_tool_use` are run by Anthropic, and each has its kind of result.
-  if (type.endsWith('tool_use')) return [callPart(block.name, block.input, type !== 'tool_use')];
+  if (type.endsWith('tool_use'))
+    return [callPart(block.name, block.input, { hosted: type !== 'tool_use' })];
   if (type.endsWith('tool_result')) return [{ kind: 'result', parts: readContent(block.content) }];
   return undefined;
 };

@@ -3,10 +3,9 @@ import {
   callPart,
   dataPart,
   fieldsOf,
+  mediaPart,
   stringIn,
   textPart,
-  unreadable,
-  type Fields,
   type ReadPart,
 } from './parts';
 
@@ -24,28 +23,15 @@ export const readGeminiPart: ReadPart = (part, readContent) => {
   }
 
   const code = part.executableCode ?? part.executable_code;
-  if (code) return [callPart('code_execution', { code: stringIn(fieldsOf(code).code) }, true)];
+  if (code)
+    return [callPart('code_execution', { code: stringIn(fieldsOf(code).code) }, { hosted: true })];
 
   const run = part.codeExecutionResult ?? part.code_execution_result;
   if (run) return [{ kind: 'result', parts: textPart(fieldsOf(run).output) }];
 
   const media = part.inlineData ?? part.inline_data ?? part.fileData ?? part.file_data;
-  if (media) {
-    const type = stringIn(fieldsOf(media).mimeType ?? fieldsOf(media).mime_type);
-    if (type.startsWith('image/')) return unreadable('an image', part);
-    return unreadable(type.startsWith('audio/') ? 'audio' : 'a file', part);
-  }
+  if (media) return mediaPart(fieldsOf(media).mimeType ?? fieldsOf(media).mime_type, part);
 
   // A part may hold nothing but the signature of a thought.
   return part.text == null && (part.thoughtSignature ?? part.thought_signature) ? [] : undefined;
 };
-
-/**
- * Whether a candidate stopped short. Gemini has a dozen reasons for that and adds more, so all but
- * a normal stop count. Its older SDKs give the reason as a number, of which 1 is that stop.
- */
-export function geminiStoppedShort({ finishReason, finish_reason }: Fields): boolean {
-  const reason = finishReason ?? finish_reason;
-  if (typeof reason === 'number') return reason > 1;
-  return !/^$|(?:^|\.)(?:STOP|FINISH_REASON_UNSPECIFIED)$/i.test(stringIn(reason));
-}

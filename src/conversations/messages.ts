@@ -18,8 +18,14 @@ export const Message: z.ZodType<Message> = providerObject({
   content: z
     .union([z.string(), z.array(z.unknown())], 'expected a string or a list of parts')
     .nullish(),
-  parts: z.array(z.unknown()).nullish().describe("Gemini's content."),
-  type: z.string().nullish().describe("Of an item of OpenAI's Responses API."),
+  parts: z
+    .array(z.unknown())
+    .nullish()
+    .describe("Gemini's content, or that of the AI SDK's UI message."),
+  type: z
+    .string()
+    .nullish()
+    .describe("Of LangChain's message, or an item of OpenAI's Responses API."),
 })
   .refine(({ role, parts, type }) => (role ?? parts ?? type) != null, {
     path: ['role'],
@@ -33,7 +39,10 @@ export const Message: z.ZodType<Message> = providerObject({
       (role !== 'user' && SPEAKERS[role ?? 'model'] !== 'System'),
     { path: ['content'], error: 'is missing' },
   )
-  .meta({ id: 'Message', description: "A message of OpenAI's, Anthropic's or Gemini's API." });
+  .meta({
+    id: 'Message',
+    description: "A message as a provider's SDK, the AI SDK or LangChain holds it.",
+  });
 
 /** A message of text alone, which every OpenAI-compatible server takes. */
 export const TextMessage = z.strictObject({

@@ -9,18 +9,22 @@ export type Part =
 
 export interface ToolCall {
   kind: 'call';
+  name: string;
   /** As `name({"key":"value"})`, with the arguments in canonical JSON. */
   text: string;
-  /** False when the arguments are not JSON, so that nobody could run it. */
-  valid: boolean;
+  /** Why nobody could run it, worded to follow "the reply". */
+  flaw?: string;
   /** True when the provider has already run it, as with its own web search. */
-  hosted: boolean;
+  hosted?: boolean;
+  /** True for a tool that the provider defines, which has no name among the caller's. */
+  builtIn?: boolean;
 }
 
 /** Content that a scorer cannot read. */
 export interface Unreadable {
   kind: 'unreadable';
-  what: 'an image' | 'audio' | 'a file' | 'a part of an unknown type';
+  what:
+    'an image' | 'audio' | 'a file' | 'a part of an unknown type' | 'a call of an unknown shape';
   /** The object that the caller sent for it. */
   source: Fields;
 }
@@ -48,11 +52,36 @@ export function dataPart(value: unknown): Part[] {
 }
 
 /** `input` is the arguments, or a string of JSON that holds them. */
-export function callPart(name: unknown, input: unknown, hosted = false): ToolCall {
+export function callPart(
+  tool: unknown,
+  input: unknown,
+  traits: Pick<ToolCall, 'hosted' | 'builtIn'> = {},
+): ToolCall {
+  const name = stringIn(tool);
   const value = typeof input === 'string' ? readJson(input.trim() || '{}') : (input ?? {});
   const json = canonicalJson(value);
-  const text = `${stringIn(name)}(${json ?? stringIn(input)})`;
-  return { kind: 'call', text, valid: json !== null, hosted };
+  const call = {
+    kind: 'call',
+    name,
+    text: `${name}(${json ?? stringIn(input)})`,
+    ...traits,
+  } as const;
+  // A server that parses calls badly leaves a special token or a bracket in the name.
+  if (/^\s*$|[<>|(){}[\]"\n]/.test(name)) return { ...call, flaw: NO_SUCH_TOOL };
+  const isUsable = json !== null && (json.startsWith('{') || traits.builtIn);
+  return isUsable ? call : { ...call, flaw: 'has arguments that are not a JSON object' };
+}
+
+export const NO_SUCH_TOOL = "calls a name that is no tool's";
+
+/** A call to a tool that takes any text, which is shown as a JSON string. */
+export function freeTextCall(name: string, input: unknown): ToolCall {
+  return { kind: 'call', name, text: `${name}(${JSON.stringify(stringIn(input))})` };
+}
+
+export function mediaPart(mimeType: unknown, source: Fields): Part[] {
+  const [kind] = stringIn(mimeType).split('/', 1);
+  return unreadable(kind === 'image' ? 'an image' : kind === 'audio' ? kind : 'a file', source);
 }
 
 export function unreadable(what: Unreadable['what'], source: Fields): Part[] {
@@ -76,11 +105,15 @@ export type ReadPart = (part: Fields, readContent: ReadContent) => Part[] | unde
 /** A copy of an unreadable part with its long strings, such as base64 data, cut short. */
 export function withoutPayload({ source }: Unreadable): object {
   const shorten = (key: string, value: unknown): unknown =>
-    typeof value === 'string' && value.length > MAX_KEPT && key !== 'transcript'
+    isBytes(value) || (typeof value === 'string' && value.length > MAX_KEPT && key !== 'transcript')
       ? '[left out]'
       : value;
   return JSON.parse(JSON.stringify(source, shorten)) as object;
 }
+
+/** As JSON, a `Buffer` holds a list of numbers, and a `Uint8Array` is an object with a key for each. */
+const isBytes = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null && typeof (value as number[])[0] === 'number';
 
 /** Enough for a URL or a file's id. */
 const MAX_KEPT = 2048;

@@ -1,25 +1,32 @@
-/** A model's reply as any provider's SDK returns it, read into one form. */
-import { partsOf, readContent, textOf } from './content';
-import { stoppedShort } from './finish-reasons';
-import { geminiStoppedShort } from './gemini';
+/** A model's reply as any SDK returns it, read into one form. */
+import { isAiSdkResult, lastStepIn, lastStepOf } from './ai-sdk';
+import { partsOf, textOf } from './content';
+import { stoppedShort, unknownReason } from './finish-reasons';
+import { fromLangChain, isLangChainMessage } from './langchain';
 import {
   fieldsOf,
   isFields,
   listIn,
   stringIn,
-  textPart,
   unreadableIn,
   type Fields,
-  type Part,
+  type ToolCall,
   type Unreadable,
 } from './parts';
+import { unknownShapeOf } from './unknown-shapes';
 
 export interface Reply {
   text: string;
-  /** The tools that it asks the caller to run, each as `name({"key":"value"})`. */
-  calls: string[];
-  /** False when it was cut off, filtered or refused, or makes a call that cannot be run. */
+  /** The tools that it asks the caller to run. */
+  calls: ToolCall[];
+  /** True when a tool has already run for it, such as the provider's own web search. */
+  usedTool?: boolean;
+  /** False when it was cut off, filtered or refused. */
   finished: boolean;
+  /** Its finish reason, where that is not known to mean either success or failure. */
+  unknownReason?: string;
+  /** What it holds in a shape that is not known, where leaving that out would misread it. */
+  unknownShape?: string;
   model: string | null;
   unreadable: Unreadable[];
 }
@@ -29,7 +36,9 @@ export type ProviderReply =
   | { message: object; finish_reason?: string | null; index?: number }
   | { role: string; content?: unknown; tool_calls?: unknown; stop_reason?: string | null }
   | { choices: object }
-  | { output: object }
+  | { output: object | undefined }
+  | { steps: readonly object[] }
+  | { content: unknown; response_metadata: object }
   | { content?: object; finishReason?: string; candidates?: object };
 
 const PROVIDER_FIELDS = [
@@ -37,11 +46,13 @@ const PROVIDER_FIELDS = [
   ...['candidates', 'parts', 'finishReason', 'safety_ratings', 'promptFeedback', 'prompt_feedback'],
 ];
 
-/** Whether an object is a provider's. One with `text` or `steps` is ours, and is read strictly. */
+/** Whether an object is an SDK's. Most with `text` or `steps` are ours, and are read strictly. */
 export function isProviderReply(value: unknown): value is ProviderReply {
   if (!isFields(value)) return false;
-  // A choice of OpenAI's older completions API has its text where ours does.
-  if (typeof value.text === 'string') return 'index' in value && 'logprobs' in value;
+  if (isAiSdkResult(value) || isLangChainMessage(value)) return true;
+  // A choice of OpenAI's older completions API has its text where ours does, and so may the AI SDK.
+  if (typeof value.text === 'string')
+    return ('index' in value && 'logprobs' in value) || 'toolCalls' in value;
   if (value.steps != null) return false;
   // Gemini gives a blocked candidate no content.
   const isBlocked = 'index' in value && 'finish_reason' in value && !('delta' in value);
@@ -51,30 +62,40 @@ export function isProviderReply(value: unknown): value is ProviderReply {
 /** Reads a choice, message or candidate, or a whole response that holds just one. */
 export function readReply(given: ProviderReply): Reply {
   const outer = given as Fields;
-  const [only] = listIn(outer.choices ?? outer.candidates);
-  const { parts, short } = contentOf(only ? fieldsOf(only) : outer);
-  const calls = parts.flatMap((part) => (part.kind === 'call' && !part.hosted ? [part] : []));
-  const refused = parts.some(({ kind }) => kind === 'refusal');
-  return {
+  const whole = isAiSdkResult(outer) ? lastStepOf(outer) : fromLangChain(outer);
+  const [only] = listIn(whole.choices ?? whole.candidates);
+  const choice = isFields(only) ? only : whole;
+  const message = messageIn(choice);
+  const parts = partsOf(message);
+  // In vLLM's choices, `stop_reason` is the stop string and no reason, so it comes last.
+  const { finish_reason, finishReason, done_reason, status, stopReason, stop_reason } = choice;
+  const reason =
+    finish_reason ?? finishReason ?? done_reason ?? status ?? stopReason ?? stop_reason;
+
+  const calls = parts.filter((part) => part.kind === 'call');
+  const reply = {
     text: textOf(parts, '', ({ kind }) => kind === 'text' || kind === 'refusal'),
-    calls: calls.map(({ text }) => text),
-    finished: !short && !refused && calls.every(({ valid }) => valid),
-    model: stringIn(outer.model ?? outer.modelVersion ?? outer.model_version) || null,
+    calls: calls.filter(({ hosted }) => !hosted),
+    usedTool: calls.some(({ hosted }) => hosted) || listIn(outer.steps).length > 1,
+    finished: !stoppedShort(reason) && !parts.some(({ kind }) => kind === 'refusal'),
+    unknownReason: unknownReason(reason),
+    model:
+      stringIn(outer.model ?? whole.model ?? whole.modelVersion ?? whole.model_version) || null,
     unreadable: unreadableIn(parts),
   };
+  const isBlank = reply.finished && !reply.text && calls.length === 0;
+  return { ...reply, unknownShape: unknownShapeOf(message, parts, isBlank) };
 }
 
-function contentOf(reply: Fields): { parts: Part[]; short: boolean } {
+/** The object that holds a reply's content and its calls. */
+function messageIn(reply: Fields): Fields {
+  const { role, content, message, output, parts, object } = reply;
   // Gemini's candidate.
-  if (isFields(reply.content)) {
-    return { parts: partsOf(reply.content), short: geminiStoppedShort(reply) };
-  }
-  // In vLLM's choices, `stop_reason` is the stop string and no reason, so it comes last.
-  const { finish_reason, finishReason, done_reason, status, stopReason, stop_reason } = reply;
-  const short = stoppedShort(
-    finish_reason ?? finishReason ?? done_reason ?? status ?? stopReason ?? stop_reason,
-  );
-  if (isFields(reply.message)) return { parts: partsOf(reply.message), short };
-  if (Array.isArray(reply.output)) return { parts: readContent(reply.output), short };
-  return { parts: typeof reply.text === 'string' ? textPart(reply.text) : partsOf(reply), short };
+  if (isFields(content) && role == null) return content;
+  const inner = message ?? fieldsOf(output).message;
+  if (isFields(inner)) return inner;
+  if (Array.isArray(output)) return { content: output };
+  // The result of the AI SDK's `generateObject`.
+  if (typeof object === 'object' && object !== null) return { content: JSON.stringify(object) };
+  return Array.isArray(parts) ? { ...reply, parts: lastStepIn(parts) } : reply;
 }

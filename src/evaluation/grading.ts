@@ -3,6 +3,7 @@ import { goldKeys, gradingKeys, matchesGold } from '../answers/grading';
 import type { Labelled } from '../fitting/labels';
 import type { Evidence, PoolKind } from '../ranking/features';
 import type { Pool } from '../ranking/pool';
+import { ballotOf } from '../ranking/vote';
 
 export interface GradedCandidate extends Omit<Evidence, 'score'> {
   /** Its step scores, or its one score. Empty when it has none. */
@@ -30,11 +31,9 @@ export function gradeByGold({ candidates, groups, rules }: Pool, gold: string): 
 
 /** A pool with each candidate's step scores, where it has any, and whether it is right. */
 export function gradedPoolOf(pool: Pool, right: boolean[], scores?: number[][] | null): GradedPool {
-  return pool.candidates.map(({ group, standsAlone, complete, model }, index) => ({
-    group,
-    standsAlone,
-    complete,
-    model,
+  return pool.candidates.map((candidate, index) => ({
+    ...ballotOf(candidate),
+    model: candidate.model,
     scores: scores?.[index] ?? [],
     right: right[index]!,
   }));

@@ -6,7 +6,8 @@ import { turnsOf } from '../conversations/turns';
 import { StepvoteError } from '../lib/errors';
 import { Answer, Score } from '../lib/fields';
 import { listOf, validate } from '../lib/validation';
-import { RerankRequest } from '../ranking/request';
+import { promptFieldsOf } from '../ranking/pool';
+import { DemandFields, RerankRequest } from '../ranking/request';
 import { MAX_STEPS } from '../text/steps';
 
 const Name = z
@@ -24,6 +25,7 @@ const PoolRow = z.object({
   messages,
   options,
   answer_format,
+  ...DemandFields.shape,
   /** Absent where candidates are yet to be sampled. */
   candidates: z.preprocess(
     (list) => (Array.isArray(list) && list.length === 0 ? null : list),
@@ -116,15 +118,10 @@ export function readRecord(row: unknown): FileRecord {
 }
 
 /** The record as a `/rerank` body. */
-export function requestOf({
-  question,
-  messages,
-  options,
-  answer_format,
-  candidates,
-}: PoolRecord): RerankRequest {
+export function requestOf(record: PoolRecord): RerankRequest {
+  const { candidates } = record;
   if (!candidates) throw new StepvoteError('invalid_request', 'is missing or empty', 'candidates');
-  return { question, messages, options, answer_format, candidates };
+  return { ...promptFieldsOf(record), candidates };
 }
 
 const INSTRUCTION =

@@ -2,17 +2,12 @@
 import { FOLDS, type Labelled } from '../fitting/labels';
 import { train } from '../fitting/train';
 import { range } from '../lib/numbers';
-import {
-  FORMULA_NAMES,
-  weigher,
-  type Aggregator,
-  type Formula,
-  type Weigh,
-} from '../ranking/aggregators';
+import { FORMULA_NAMES, weigher, type Aggregator, type Formula } from '../ranking/aggregators';
 import type { Evidence } from '../ranking/features';
 import { canVote, chancesIn, weighByChance, type Chances, type Predictor } from '../ranking/fit';
+import { STAND_IN } from '../ranking/plan';
 import { reduce, REDUCER_NAMES, type Reducer } from '../ranking/reducers';
-import { byStanding, vote } from '../ranking/vote';
+import { ballotOf, byStanding, sidesOf, vote, voteBy } from '../ranking/vote';
 import type { GradedPool, GradedQuestion } from './grading';
 
 /** From the middle outwards, so that a tie between values of `b` goes to the mildest. */
@@ -76,10 +71,8 @@ export function tryStrategies(pools: readonly GradedPool[], fitted?: Fitted): Tr
   const reducers = mostSteps > 1 ? REDUCER_NAMES : mostSteps === 1 ? [null] : [];
   const scored = reducers.flatMap((reducer) => {
     const outcomes = pools.map((pool) => outcomeUnder(pool, reducer));
-    const run = (aggregator: Formula, b?: number) => {
-      const weigh = weigher(aggregator, b);
-      return outcomes.map((isRight) => isRight(weigh));
-    };
+    const run = (aggregator: Formula, b?: number) =>
+      outcomes.map((isRight) => isRight(aggregator, b));
     return FORMULA_NAMES.filter((aggregator) => aggregator !== 'majority').map((aggregator) => ({
       aggregator,
       reducer,
@@ -107,19 +100,19 @@ export function tryStrategies(pools: readonly GradedPool[], fitted?: Fitted): Tr
 export function trialInUse(trials: readonly Trial[], { aggregator, reducer }: InUse): Trial {
   const find = (name: Aggregator) =>
     trials.find((trial) => trial.aggregator === name && (trial.reducer ?? reducer) === reducer);
-  return find(aggregator) ?? find('wmv') ?? trials[0]!;
+  return find(aggregator) ?? find(STAND_IN) ?? trials[0]!;
 }
 
 /** Says whether a strategy chooses rightly in `pool`, which is the pool at `index` or a part of it. */
 export function judgeOf(pool: GradedPool, index: number): (strategy: Strategy) => boolean {
   if (isForegone(pool)) return () => pool[0]!.right;
-  const outcomes = new Map<Reducer | null, (weigh: Weigh) => boolean>();
+  const outcomes = new Map<Reducer | null, Outcome>();
   return (strategy) => {
     const { aggregator, reducer, heldOutB } = strategy;
     if (aggregator === 'fitted' || aggregator === 'majority')
       return pool[winnerOf(pool, strategy, index)]!.right;
     if (!outcomes.has(reducer)) outcomes.set(reducer, outcomeUnder(pool, reducer));
-    return outcomes.get(reducer)!(weigher(aggregator, heldOutB?.[index]));
+    return outcomes.get(reducer)!(aggregator, heldOutB?.[index]);
   };
 }
 
@@ -141,28 +134,31 @@ export function winnerOf(
       ? pool.map((one) => ({ ...one, score: null }))
       : evidenceOf(pool, reducer);
   const predictor = fitted?.heldOut[index];
-  const weigh =
+  const { order } =
     predictor && canVote(predictor)
-      ? weighByChance(chances ?? chancesIn(ballots, predictor))
-      : weigher(aggregator === 'fitted' ? 'wmv' : aggregator, heldOutB?.[index]);
-  return vote(ballots, weigh).order[0]!;
+      ? vote(ballots, weighByChance(chances ?? chancesIn(ballots, predictor)))
+      : voteBy(aggregator === 'fitted' ? STAND_IN : aggregator, ballots, heldOutB?.[index]);
+  return order[0]!;
 }
 
 export function evidenceOf(pool: GradedPool, reducer: Reducer | null): Evidence[] {
-  return pool.map(({ group, standsAlone, complete, model, scores }) => ({
-    group,
-    standsAlone,
-    complete,
-    model,
-    score: scores.length > 0 ? reduce(reducer ?? 'last', scores) : null,
-  }));
+  return pool.map((one) =>
+    Object.assign(ballotOf(one), {
+      model: one.model,
+      score: one.scores.length > 0 ? reduce(reducer ?? 'last', one.scores) : null,
+    }),
+  );
 }
 
+type Outcome = (formula: Formula, b?: number) => boolean;
+
 /** Does the work that all formulas share, and gives a quick test of whether one chooses rightly. */
-function outcomeUnder(pool: GradedPool, reducer: Reducer | null): (weigh: Weigh) => boolean {
+function outcomeUnder(pool: GradedPool, reducer: Reducer | null): Outcome {
   if (isForegone(pool)) return () => pool[0]!.right;
   const ballots = evidenceOf(pool, reducer);
-  const { standings, order } = vote(ballots, weigher('majority'));
+  if (sidesOf(ballots).length > 0)
+    return (formula, b) => pool[voteBy(formula, ballots, b).order[0]!]!.right;
+  const { standings, order } = voteBy('majority', ballots);
   const entrants = standings.map(({ members }) => ({
     members,
     scores: members.map((index) => ballots[index]!.score ?? 0),
@@ -170,10 +166,12 @@ function outcomeUnder(pool: GradedPool, reducer: Reducer | null): (weigh: Weigh)
   }));
   if (entrants.every(({ right }) => right === entrants[0]!.right))
     return () => pool[order[0]!]!.right;
-  return (weigh) =>
-    entrants
+  return (formula, b) => {
+    const weigh = weigher(formula, b);
+    return entrants
       .map(({ members, scores, right }) => ({ members, right, weight: weigh(scores) }))
       .reduce((best, entrant) => (byStanding(entrant, best) < 0 ? entrant : best)).right;
+  };
 }
 
 /** Chooses `b` from the grid's results, and cross-validates that choice. */

@@ -4,6 +4,8 @@ import { StepvoteError } from '../lib/errors';
 import { EXAMPLE_DOMAIN } from '../lib/examples';
 import { Label } from '../lib/fields';
 import { listOf } from '../lib/validation';
+import { FORMULA_NAMES } from '../ranking/aggregators';
+import { DEFAULTS } from '../ranking/plan';
 import { Arm, ArmStrategy } from './arms';
 import { strategyInForce } from './winners';
 
@@ -46,7 +48,7 @@ export const ExperimentChange = z
       domain: EXAMPLE_DOMAIN,
       arms: [
         { name: 'now', strategy: { aggregator: 'first' } },
-        { name: 'vote', strategy: { aggregator: 'wmv' } },
+        { name: 'vote', strategy: { aggregator: DEFAULTS.aggregator } },
       ],
     },
   });
@@ -64,6 +66,9 @@ export const Experiment = z
     base: ArmStrategy.nullable().describe(
       'What past winners had made the default when it started. Its arms lie over that.',
     ),
+    default_aggregator: z
+      .enum(FORMULA_NAMES)
+      .describe('The default when it started, which an arm that names no aggregator keeps.'),
     winner: z.string().nullable(),
     revision: z.int().describe('Rises with each change.'),
     created_at: z.int(),
@@ -96,6 +101,7 @@ export function revise(
     metric: change.metric ?? old?.metric ?? 'outcome',
     traffic: change.traffic ?? old?.traffic ?? 1,
     base: isFixed ? old.base : status === 'paused' ? null : strategyInForce(all, domain),
+    default_aggregator: isFixed ? old.default_aggregator : DEFAULTS.aggregator,
     revision: 1 + Math.max(0, ...all.map(({ revision }) => revision)),
     winner: change.winner === undefined ? (old?.winner ?? null) : change.winner,
     created_at: old?.created_at ?? now,

@@ -1,10 +1,13 @@
 /** What ended experiments have made the default. A winner is served exactly as it was tested. */
+import type { Formula } from '../ranking/aggregators';
+import { DEFAULTS } from '../ranking/plan';
 import { overlay, type Arm, type ArmStrategy } from './arms';
 
 interface Past {
   domain: string | null;
   arms: Arm[];
   base: ArmStrategy | null;
+  default_aggregator: Formula;
   winner: string | null;
   started_at: number | null;
   ended_at: number | null;
@@ -25,7 +28,7 @@ export function strategyInForce(experiments: readonly Past[], domain?: string | 
   const ruling = rulingExperiment(experiments, domain);
   if (!ruling) return {};
   const winner = ruling.arms.find(({ name }) => name === ruling.winner)!;
-  return overlay(baseOf(ruling, experiments), winner);
+  return overlay(withItsDefault(ruling, baseOf(ruling, experiments)), winner);
 }
 
 /** The strategy in force for all requests, if a winner has set one, then for each domain that has its own. */
@@ -49,7 +52,15 @@ export function baseOfArms(
   domain?: string | null,
 ): ArmStrategy {
   const hasOwn = running.domain === null && rulingExperiment(experiments, domain)?.domain;
-  return hasOwn ? strategyInForce(experiments, domain) : baseOf(running, experiments);
+  return withItsDefault(
+    running,
+    hasOwn ? strategyInForce(experiments, domain) : baseOf(running, experiments),
+  );
+}
+
+/** A later release's default must not change what an experiment compares, or what its winner serves. */
+function withItsDefault({ default_aggregator: aggregator }: Past, base: ArmStrategy): ArmStrategy {
+  return aggregator === DEFAULTS.aggregator ? base : { aggregator, ...base };
 }
 
 /** Release 0.1.0 kept no base, so there it is worked out from the winners that came before. */

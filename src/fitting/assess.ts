@@ -1,10 +1,10 @@
 /** A fit's cross-validated figures: each pool is judged by the predictor that never saw it. */
 import * as z from 'zod';
 import { mean } from '../lib/numbers';
-import { weigher } from '../ranking/aggregators';
 import { POOL_KINDS } from '../ranking/features';
 import { canVote, chancesIn, weighByChance, type Predictor } from '../ranking/fit';
-import { vote } from '../ranking/vote';
+import { DEFAULTS } from '../ranking/plan';
+import { vote, voteBy } from '../ranking/vote';
 import { Calibration, calibrationOf, type Forecast } from './calibration';
 import { isWhollyJudged, scoredLazily, type Labelled } from './labels';
 import type { Trained } from './train';
@@ -47,7 +47,7 @@ export function assess(trained: readonly Trained[]): Assessment {
     });
     const { accuracy, auc, calibration_error } = calibrationOf(forecasts);
     const votes = canVote(predictor);
-    const byWmv = ({ pool }: Labelled) => pool[vote(pool, weigher('wmv')).order[0]!]!.outcome!;
+    const byWmv = ({ pool }: Labelled) => pool[voteBy('wmv', pool).order[0]!]!.outcome!;
     return {
       ...{ kind, scoring, votes, sizes, labels: labels.length, accuracy, auc, calibration_error },
       source: isWhollyJudged(labels[0]!) ? ('gold' as const) : ('reward' as const),
@@ -59,11 +59,12 @@ export function assess(trained: readonly Trained[]): Assessment {
 
 function forecastFor(labelled: Labelled, predictor: Predictor): Forecast | undefined {
   const simulated = predictor.scoring !== labelled.scoring;
-  const pool = simulated ? scoredLazily(labelled.pool, 'wmv') : labelled.pool;
+  const pool = simulated ? scoredLazily(labelled.pool, DEFAULTS.aggregator) : labelled.pool;
   const chances = chancesIn(pool, predictor);
   const served =
     labelled.served ??
-    vote(pool, canVote(predictor) ? weighByChance(chances) : weigher('wmv')).order[0]!;
+    (canVote(predictor) ? vote(pool, weighByChance(chances)) : voteBy(DEFAULTS.aggregator, pool))
+      .order[0]!;
   const confidence = chances[served];
   return confidence == null ? undefined : { confidence, outcome: pool[served]!.outcome! };
 }

@@ -1,7 +1,7 @@
 /** What a fit learns from, and the smaller and lazily scored pools that can be made of it. */
-import { weigher } from '../ranking/aggregators';
+import type { Formula } from '../ranking/aggregators';
 import type { Evidence, PoolKind } from '../ranking/features';
-import { LAZY_ROUNDS, planRound } from '../ranking/lazy';
+import { LAZY_ROUNDS, lazyPlan } from '../ranking/lazy';
 import { entrantsOf } from '../ranking/vote';
 
 export const FOLDS = 5;
@@ -27,12 +27,12 @@ export interface Labelled {
 export const isWhollyJudged = ({ served }: Labelled): boolean => served === undefined;
 
 /** The same pool with only the scores that the lazy plan would have asked for. */
-export function scoredLazily(pool: readonly Judged[], aggregator: 'wmv' | 'bon'): Judged[] {
-  const entrants = entrantsOf(pool);
+export function scoredLazily(pool: readonly Judged[], aggregator: Formula): Judged[] {
+  const hasVote = entrantsOf(pool).length > 0;
+  const planRound = lazyPlan(pool, [], aggregator);
   const known = pool.map((): number | null => null);
-  for (let round = 1; round <= LAZY_ROUNDS && entrants.length > 0; round++) {
-    for (const index of planRound(entrants, known, weigher(aggregator), round))
-      known[index] = pool[index]!.score ?? 0;
+  for (let round = 1; round <= LAZY_ROUNDS && hasVote; round++) {
+    for (const index of planRound(known, round)) known[index] = pool[index]!.score ?? 0;
   }
   return pool.map((candidate, index) => ({ ...candidate, score: known[index]! }));
 }

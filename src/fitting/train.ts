@@ -19,6 +19,9 @@ const SHUFFLES = { most: 4, candidates: 16_000 };
 /** A fit's time and memory go by the answers in its pools. Larger pools are cut, and older ones left out. */
 const MOST = { poolSize: 32, answers: 8_000 };
 
+/** They leave different scores unasked, so each pool is scored lazily by one of them, at random. */
+const LAZY_FORMULAS = ['squared', 'wmv', 'bon'] as const;
+
 export interface Trained {
   predictor: Predictor;
   /** For each fold, the predictor that was fitted without it. */
@@ -130,8 +133,7 @@ function poolsFrom(labels: Labelled[], scoring: Labelled['scoring']) {
     });
     const all = [{ pool, fold, weight: 1 }, ...parts];
     if (scoring === 'full') return all;
-    // The two aggregators leave different scores unasked, so each pool takes one at random.
-    const aggregator = random() < 0.5 ? 'wmv' : 'bon';
+    const aggregator = LAZY_FORMULAS[Math.floor(random() * LAZY_FORMULAS.length)]!;
     return all.map((one) => ({ ...one, pool: scoredLazily(one.pool, aggregator) }));
   });
 }

@@ -17,6 +17,7 @@ export interface Writing {
   /** False when it ran into its limit on tokens, or a filter. */
   ended: boolean;
   filtered?: boolean;
+  unknownReason?: string;
   extras?: Extras;
 }
 
@@ -61,8 +62,8 @@ export function createGenerator(
     return chat
       .sample(begun ? { ...request, ...continuing } : request, n, calls)
       .map(async (sample) => {
-        const { text, cutOff, filtered, extras } = await sample;
-        return { text: withoutEcho(text, begun), ended: !cutOff, filtered, extras };
+        const { text, cutOff, filtered, unknownReason, extras } = await sample;
+        return { text: withoutEcho(text, begun), ended: !cutOff, filtered, unknownReason, extras };
       });
   }
 

@@ -1,7 +1,7 @@
 /** Chat replies as servers send them. Lenient, since no two servers agree on the details. */
 import * as z from 'zod';
 import { readContent, textOf } from '../conversations/content';
-import { stoppedShort, wasFiltered } from '../conversations/finish-reasons';
+import { stoppedShort, unknownReason, wasFiltered } from '../conversations/finish-reasons';
 import { fieldsOf, listIn, stringIn } from '../conversations/parts';
 
 const Alternative = z.object({ token: z.string(), logprob: z.number().nullable() });
@@ -23,6 +23,8 @@ export interface Choice {
   /** True when it ended early, at a limit or at a filter. */
   cutOff: boolean;
   filtered: boolean;
+  /** Its finish reason, where that is not known to mean either success or failure. */
+  unknownReason?: string;
   tokens: Token[];
   extras: Extras;
 }
@@ -48,6 +50,7 @@ const OpenAiChoice = z
     ...readMessage(message ?? {}),
     cutOff: stoppedShort(finish_reason),
     filtered: wasFiltered(finish_reason),
+    unknownReason: unknownReason(finish_reason),
     tokens: logprobs?.content ?? [],
   }));
 

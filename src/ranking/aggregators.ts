@@ -5,6 +5,8 @@ import { significant, sum } from '../lib/numbers';
  * A higher score must never lower the weight: the lazy plan relies on that.
  */
 const FORMULAS = {
+  // Agreement settles close scores, but does not lift several poor replies over a good one.
+  squared: (scores) => sum(scores.map((score) => score * score)),
   wmv: sum,
   bon: (scores) => Math.max(...scores),
   majority: (scores) => scores.length,
@@ -25,6 +27,10 @@ export type Aggregator = Formula | 'fitted' | 'first';
 export const AGGREGATOR_NAMES: Aggregator[] = [...FORMULA_NAMES, 'fitted', 'first'];
 
 export const isFormula = (aggregator: Aggregator): aggregator is Formula => aggregator in FORMULAS;
+
+/** Best-of-N goes by one score, however many candidates agree. */
+export const countsVotes = (aggregator: Aggregator): aggregator is Formula =>
+  isFormula(aggregator) && aggregator !== 'bon';
 
 export type Weigh = (scores: readonly number[]) => number;
 

@@ -1,27 +1,29 @@
 /** Reads one candidate, ours or a provider's, into steps. */
-import { stoppedShort } from '../conversations/finish-reasons';
-import type { Unreadable } from '../conversations/parts';
+import { stoppedShort, unknownReason } from '../conversations/finish-reasons';
 import { isProviderReply, readReply, type Reply } from '../conversations/replies';
+import { writtenCallsIn } from '../conversations/written-calls';
 import { StepvoteError } from '../lib/errors';
 import { tidy } from '../text/characters';
 import { MAX_STEPS, runStarts, splitSteps } from '../text/steps';
 import { afterThinking } from '../text/thinking';
 import { type Annotations, type CandidateInput, type CandidateObject } from './request';
 
-export interface Candidate {
+export interface Candidate extends Omit<Reply, 'finished'> {
   id: Annotations['id'];
-  model: string | null;
   /** What follows the thinking, if there is any. */
   text: string;
-  /** The tools that it calls, each as `name({"key":"value"})`. */
-  calls: string[];
-  /** Those of the text, then one for each call. */
+  /** Where `calls` were read from the text, the part of it that makes them. */
+  writtenCalls?: string;
+  /** Whether that may as well be a line of Python. */
+  mayBeCode?: boolean;
+  /** Those of the text, then one for each call that is not part of it. */
   steps: string[];
   /** True when it had more than `MAX_STEPS` steps, and neighbours were joined. */
   joined: boolean;
-  /** False when blank, cut off, filtered or still thinking. */
+  /** False when blank, cut off, filtered, still thinking or of no use to the caller. */
   complete: boolean;
-  unreadable: Unreadable[];
+  /** Why it is of no use to the caller. */
+  flaw?: string;
   ownAnswer: string | null;
   ownScore: number | null;
   ownStepScores: number[] | null;
@@ -29,17 +31,19 @@ export interface Candidate {
 
 export function readCandidate(input: CandidateInput, index: number): Candidate {
   const given = typeof input === 'string' || input === null ? { text: input } : input;
-  const reply = isProviderReply(given) ? readReply(given) : ownReply(given);
-  const { id, answer, score, step_scores, steps: ownSteps } = given as CandidateObject;
+  const { finished, ...reply } = isProviderReply(given) ? readReply(given) : ownReply(given);
+  const { id, answer, score, step_scores } = given as CandidateObject;
+  const ownSteps = isProviderReply(given) ? undefined : given.steps;
 
   const givenSteps = ownSteps?.map(tidy);
   const whole = givenSteps?.join('\n\n') ?? tidy(reply.text);
   const text = (afterThinking(whole) ?? '').trim();
-  const calls = reply.calls.map(tidy);
+  const parsed = reply.calls.map((call) => ({ ...call, text: tidy(call.text) }));
+  const written = parsed.length === 0 ? writtenCallsIn(text) : null;
   const split = givenSteps
     ? { steps: stepsHolding(text, givenSteps, whole), joined: false }
     : splitSteps(text, MAX_STEPS);
-  const steps = [...split.steps, ...calls];
+  const steps = [...split.steps, ...parsed.map((call) => call.text)];
 
   const scores = steps.length > 0 ? step_scores : null;
   const expected = (givenSteps ?? steps).length;
@@ -53,14 +57,17 @@ export function readCandidate(input: CandidateInput, index: number): Candidate {
   }
 
   return {
-    id,
+    ...reply,
+    // LangChain's JSON names the message's class there.
+    id: Array.isArray(id) ? undefined : id,
     model: tidy(reply.model ?? '').slice(0, 256) || null,
     text,
-    calls,
+    calls: written?.calls ?? parsed,
+    writtenCalls: written?.source,
+    mayBeCode: written?.mayBeCode,
     steps: withinLimit(steps, (run) => run.filter(Boolean).join('\n\n')),
     joined: split.joined || steps.length > MAX_STEPS,
-    complete: steps.length > 0 && reply.finished,
-    unreadable: reply.unreadable,
+    complete: steps.length > 0 && finished,
     ownAnswer: answer == null ? null : String(answer),
     ownScore: score ?? null,
     // A joined step is as sound as its worst part.
@@ -71,13 +78,20 @@ export function readCandidate(input: CandidateInput, index: number): Candidate {
 }
 
 /** What a scorer of whole answers reads: the text as it was written, then its calls. */
-export function wholeTextOf({ text, calls }: Candidate): string {
-  return [text, ...calls].filter(Boolean).join('\n\n');
+export function wholeTextOf({ text, calls, writtenCalls }: Candidate): string {
+  if (writtenCalls !== undefined) return text;
+  return [text, ...calls.map((call) => call.text)].filter(Boolean).join('\n\n');
 }
 
 function ownReply({ text, finish_reason, model }: CandidateObject): Reply {
-  const finished = !stoppedShort(finish_reason);
-  return { text: text ?? '', calls: [], finished, model: model ?? null, unreadable: [] };
+  return {
+    text: text ?? '',
+    calls: [],
+    finished: !stoppedShort(finish_reason),
+    unknownReason: unknownReason(finish_reason),
+    model: model ?? null,
+    unreadable: [],
+  };
 }
 
 /** At most `MAX_STEPS` items, with neighbours joined evenly where there are more. */

@@ -1,11 +1,18 @@
 /** The decide stage: from a scored pool to a winner. It is pure. */
 import type { Usage } from '../upstream/calls';
-import { weigher } from './aggregators';
 import { chancesIn, weighByChance, type Chances, type FitInUse } from './fit';
 import { strategyFor, type Plan, type Strategy } from './plan';
 import { reduce, type Reducer } from './reducers';
 import type { ScoredPool } from './score';
-import { firstComplete, vote, type Ballot, type Vote } from './vote';
+import {
+  ballotOf,
+  firstComplete,
+  vote,
+  voteBy,
+  type Ballot,
+  type Standing,
+  type Vote,
+} from './vote';
 
 /** All that happened to one request. The reply and the log's row are both views of it. */
 export interface Decision extends ScoredPool, Vote {
@@ -20,27 +27,27 @@ export interface Decision extends ScoredPool, Vote {
 
 export function decide(scored: ScoredPool, plan: Plan, usage: Usage): Decision {
   const { pool, strategy, scores } = scored;
-  const ballots = pool.candidates.map(({ group, standsAlone, complete, steps }, index) => ({
-    group,
-    standsAlone,
-    complete,
+  const ballots = pool.candidates.map((candidate, index) => ({
+    ...ballotOf(candidate),
     // A blank candidate's own score must not lift it over one that at least says something.
-    score: steps.length > 0 ? scores.candidates[index]!.score : null,
+    score: candidate.steps.length > 0 ? scores.candidates[index]!.score : null,
   }));
   const chances = strategy?.fit && chancesUnder(strategy.fit, scored, ballots);
   // Without scores, a count of the answers is all that there is.
-  const result = voteBy(strategy ?? { aggregator: 'majority' }, ballots, chances);
+  const result = voteUnder(strategy ?? { aggregator: 'majority' }, ballots, chances);
   const confidence = scored.degraded ? null : (chances?.[result.order[0]!] ?? null);
   return { ...scored, ...result, plan, ballots, confidence, usage };
 }
 
-function voteBy(
+function voteUnder(
   { aggregator, b }: Pick<Strategy, 'aggregator' | 'b'>,
   ballots: Ballot[],
   chances?: Chances,
 ): Vote {
   if (aggregator === 'first') return firstComplete(ballots);
-  return vote(ballots, aggregator === 'fitted' ? weighByChance(chances!) : weigher(aggregator, b));
+  return aggregator === 'fitted'
+    ? vote(ballots, weighByChance(chances!))
+    : voteBy(aggregator, ballots, b);
 }
 
 function chancesUnder(
@@ -69,6 +76,7 @@ export const DECIDERS = ['vote', 'score', 'tie', 'agreement', 'order'] as const;
 
 /** What made the winner win. */
 export function decidedBy({
+  sides,
   standings,
   ballots,
   order,
@@ -76,9 +84,15 @@ export function decidedBy({
 }: Decision): (typeof DECIDERS)[number] {
   if (strategy?.aggregator === 'first') return 'order';
   const [first, second] = standings;
+  if (sides.length > 0) {
+    const isWithinSide = sides[0]!.members.includes(second!.members[0]!);
+    return areLevel(sides[0]!, sides[1]!) || (isWithinSide && areLevel(first!, second!))
+      ? 'tie'
+      : 'vote';
+  }
   if (first && !second) return first.members.length > 1 ? 'agreement' : 'order';
   if (first && second) {
-    if (first.weight === second.weight && isKnown(second.members)) return 'tie';
+    if (areLevel(first, second)) return 'tie';
     return strategy?.aggregator === 'bon' ? 'score' : 'vote';
   }
   const [best, next] = order.map((index) => ballots[index]!);
@@ -86,9 +100,12 @@ export function decidedBy({
   return best!.score === next.score ? 'tie' : 'score';
 
   /** Under lazy scoring, the weight of a group with an unscored member is only a lower bound. */
-  function isKnown(members: number[]): boolean {
+  function areLevel(leader: Standing, { weight, members }: Standing): boolean {
     const counts = (strategy?.aggregator ?? 'majority') === 'majority';
-    return counts || members.every((index) => ballots[index]!.score !== null);
+    return (
+      weight === leader.weight &&
+      (counts || members.every((index) => ballots[index]!.score !== null))
+    );
   }
 }
 
@@ -98,5 +115,5 @@ export function winnerUnder(decision: Decision, plan: Plan): number {
   const ballots = reducedBy(strategy.reducer, decision, decision.ballots);
   const chances =
     strategy.aggregator === 'fitted' ? chancesUnder(strategy.fit!, decision, ballots) : undefined;
-  return voteBy(strategy, ballots, chances).order[0]!;
+  return voteUnder(strategy, ballots, chances).order[0]!;
 }

@@ -4,8 +4,8 @@
  * group's ceiling. Guesses only choose what to score next: they never decide the vote.
  */
 import { mean, range } from '../lib/numbers';
-import type { Weigh } from './aggregators';
-import { byStanding, type Standing } from './vote';
+import { countsVotes, weigher, type Formula, type Weigh } from './aggregators';
+import { byStanding, contestIn, entrantsOf, sidesOf, type Ballot, type Standing } from './vote';
 
 export const LAZY_ROUNDS = 3;
 
@@ -14,13 +14,37 @@ const PRIOR = { favourite: 0.95, rival: 0.5 };
 
 type Scores = readonly (number | null)[];
 
-/** The candidates to score in this round (counted from 1). Empty once the vote is settled. */
-export function planRound(
-  groups: number[][],
-  scores: Scores,
-  weigh: Weigh,
-  round: number,
-): number[] {
+/** Gives the candidates to score in a round (counted from 1), and none once the vote is settled. */
+export type PlanRound = (scores: Scores, round: number) => number[];
+
+/** `contenders` compete one against another where there are no groups. */
+export function lazyPlan(
+  ballots: readonly Omit<Ballot, 'score'>[],
+  contenders: number[],
+  formula: Formula,
+  b?: number,
+): PlanRound {
+  const weigh = weigher(formula, b);
+  const sides = countsVotes(formula) ? sidesOf(ballots) : [];
+  if (sides.length === 0) {
+    const entrants = entrantsOf(ballots);
+    const groups = entrants.length > 0 ? entrants : contenders.map((index) => [index]);
+    return (scores, round) => toSettle(groups, scores, weigh, round);
+  }
+  // Whether to call comes first. If that is open until the last round, the round scores everyone.
+  return (scores, round) => {
+    const forSides = toSettle(sides, scores, weigh, round);
+    if (forSides.length > 0) return forSides;
+    const floors = sides.map((members) => ({
+      members,
+      weight: weigh(members.map((index) => scores[index] ?? 0)),
+    }));
+    const contest = contestIn(best(floors).members, ballots, weigh);
+    return toSettle(contest.entrants, scores, contest.weigh, round);
+  };
+}
+
+function toSettle(groups: number[][], scores: Scores, weigh: Weigh, round: number): number[] {
   const unscored = (members: number[]) => members.filter((index) => scores[index] === null);
 
   /** A group's standing if its next `count` unknown scores were `guess`, and the others `rest`. */

@@ -13,13 +13,16 @@ export const SUPPLIED = 'supplied';
 
 export const DEFAULTS = {
   reducer: 'min',
-  aggregator: 'wmv',
+  aggregator: 'squared',
   scoring: 'full',
   on_scorer_error: 'degrade',
 } as const;
 
-/** With no vote to hold. `min` would favour the shortest reply. */
+/** With no vote to hold. `min` would favour the shortest reply, and a tool call over any other. */
 export const OPEN_ENDED = { reducer: 'mean', aggregator: 'bon' } as const;
+
+/** Votes in place of an aggregator that lacks its `b` or its fit. */
+export const STAND_IN = 'wmv';
 
 export const NEEDS: Partial<Record<Aggregator, string>> = {
   logit: 'a fitted b, in the request or in the configuration of its scorer',
@@ -95,10 +98,10 @@ export function planWithScorer(plan: Plan, scorer: Scorer): Plan {
   return { ...plan, scorer, b: scorer.b, fits: [] };
 }
 
-export function strategyFor(plan: Plan, { rules, groups }: Pool): Strategy {
+export function strategyFor(plan: Plan, { rules, groups, hasEssays }: Pool): Strategy {
   const { scorer, b, fits } = plan;
   const kind = kindOf(rules?.format ?? 'none');
-  const reducer = plan.reducer ?? (rules ? DEFAULTS : OPEN_ENDED).reducer;
+  const reducer = plan.reducer ?? (hasEssays ? OPEN_ENDED : DEFAULTS).reducer;
   if (plan.aggregator === 'first') return { scorer, reducer, aggregator: 'first', scoring: 'lazy' };
   const voting = fits.filter(({ predictors }) =>
     predictors.some((one) => one.kind === kind && canVote(one)),
@@ -106,8 +109,7 @@ export function strategyFor(plan: Plan, { rules, groups }: Pool): Strategy {
   const voter = plan.aggregator === 'fitted' && groups.length > 0 && fitInUse(voting, kind, 'full');
   if (voter) return { scorer, reducer, aggregator: 'fitted', b, scoring: 'full', fit: voter };
 
-  const usable =
-    plan.aggregator === 'fitted' || lacksInput(plan) ? DEFAULTS.aggregator : plan.aggregator;
+  const usable = plan.aggregator === 'fitted' || lacksInput(plan) ? STAND_IN : plan.aggregator;
   const aggregator = groups.length > 0 ? usable : OPEN_ENDED.aggregator;
   return {
     scorer,

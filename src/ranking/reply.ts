@@ -30,7 +30,7 @@ export const RerankReply = z
       .string()
       .nullable()
       .describe(
-        'The letter, given options. Null when the winner has no answer that could be read.',
+        'As the winner wrote it, or the letter, given options. Null when none could be read.',
       ),
     winner: z.int().describe('An index into `candidates`.'),
     decided_by: z
@@ -41,10 +41,12 @@ export const RerankReply = z
     confidence: Score.nullable().describe(
       'The chance that the served answer is right. Null without a fit on such requests, and when degraded.',
     ),
-    results: z.array(Result).describe('Best first: by group, then by score.'),
+    results: z
+      .array(Result)
+      .describe('Best first: by whether to call a tool, then group, then score.'),
     groups: z.array(
       z.object({
-        answer: z.string(),
+        answer: z.string().describe('As its best member wrote it.'),
         members: z.array(z.int()),
         weight: z.number().describe("The aggregator's weight. Unscored members count as 0."),
         share: Score.describe(
@@ -74,12 +76,12 @@ export type RerankReply = z.infer<typeof RerankReply>;
 export function toReply(id: string, decision: Decision, topN?: number | null): RerankReply {
   const { pool, order } = decision;
   const groups = decision.standings.flatMap((standing) => {
-    const { group } = pool.candidates[standing.members[0]!]!;
-    return group === null ? [] : [{ answer: pool.groups[group]!.answer, ...standing }];
+    const { answer } = pool.candidates[order.find((index) => standing.members.includes(index))!]!;
+    return answer === null ? [] : [{ answer, ...standing }];
   });
   return {
     id,
-    answer: pool.candidates[order[0]!]!.group === null ? null : groups[0]!.answer,
+    answer: pool.candidates[order[0]!]!.answer,
     winner: order[0]!,
     decided_by: decidedBy(decision),
     confidence: decision.confidence,

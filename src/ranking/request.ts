@@ -25,7 +25,7 @@ const Annotations = z.object({
 export type Annotations = z.infer<typeof Annotations> & { id?: z.infer<typeof id> };
 
 const hasOneKindOfScore = [
-  ({ score, step_scores }: Annotations) => score == null || step_scores == null,
+  ({ score, step_scores }: z.infer<typeof Annotations>) => score == null || step_scores == null,
   { path: ['score'] as PropertyKey[], error: 'give either score or step_scores' },
 ] as const;
 
@@ -37,7 +37,9 @@ const CandidateObject = z
     finish_reason: z
       .string()
       .nullish()
-      .describe("Any provider's word for cut off or filtered makes the candidate incomplete."),
+      .describe(
+        "Any provider's word for cut off or filtered makes the candidate incomplete, and so may an unknown one.",
+      ),
     ...Annotations.shape,
   })
   .refine(
@@ -58,10 +60,15 @@ const onlyOne = z
 const ProviderCandidate = z.preprocess(
   // Any other object is ours, and the errors that it gets must be those of our own fields.
   (value) => (isProviderReply(value) ? value : false),
-  providerObject({ id, ...Annotations.shape, choices: onlyOne, candidates: onlyOne })
+  providerObject({
+    id: z.union([id, z.array(z.string())]).optional(),
+    ...Annotations.shape,
+    choices: onlyOne,
+    candidates: onlyOne,
+  })
     .refine(...hasOneKindOfScore)
     .describe(
-      "OpenAI's choice, message or response, Anthropic's message, or Gemini's candidate, as its SDK returned it.",
+      "A choice, message, candidate or whole response, as a provider's SDK, the AI SDK or LangChain returned it.",
     ),
 ) as z.ZodType<ProviderReply & Annotations>;
 
@@ -82,7 +89,7 @@ export const StrategyFields = z.strictObject({
   aggregator: z
     .enum(AGGREGATOR_NAMES)
     .nullish()
-    .describe('Default: `wmv`, or `bon` for an open-ended pool.'),
+    .describe('Default: `squared`, or `bon` for an open-ended pool.'),
   b: LogitBias.nullish().describe("The logit vote's neutral score. Default: the scorer's."),
   scoring: z
     .enum(['full', 'lazy'])
@@ -92,18 +99,52 @@ export const StrategyFields = z.strictObject({
 
 export type StrategyFields = z.infer<typeof StrategyFields>;
 
+/** Any object, so that the SDKs' own types fit. */
+const SdkObject = providerObject({}) as z.ZodType<object>;
+
+/** What the caller told its model. A reply that breaks it is incomplete. */
+export const DemandFields = z.object({
+  tools: z
+    .union(
+      [
+        listOf(z.union([z.string(), SdkObject], "expected a tool's definition or name"), 1024, 0),
+        SdkObject,
+      ],
+      'expected a list of tools',
+    )
+    .nullish()
+    .describe(
+      'The tools that the model was offered, or just their names. A call to any other is incomplete.',
+    ),
+  tool_choice: z
+    .union(
+      [z.enum(['auto', 'none', 'required', 'any']), SdkObject],
+      'expected auto, none, required or an object',
+    )
+    .nullish()
+    .describe('Where it requires a call, a reply without one is incomplete.'),
+  response_format: (
+    providerObject({ type: z.enum(['text', 'json', 'json_object', 'json_schema']) }) as z.ZodType<{
+      type: string;
+    }>
+  )
+    .nullish()
+    .describe('Where it requires JSON, a reply that is anything else is incomplete.'),
+});
+
 export const RerankRequest = z
   .strictObject({
     question: z.string().nullish(),
     messages: listOf(Message, 1024)
       .nullish()
-      .describe('A conversation as OpenAI, Anthropic or Gemini holds it, in place of `question`.'),
+      .describe('A conversation as your SDK holds it, in place of `question`.'),
     candidates: listOf(CandidateInput, MAX_CANDIDATES),
     options: listOf(z.string(), 26, 0).nullish().describe('Multiple choice: the texts of A, B, …'),
     answer_format: z
       .enum(['auto', 'math', 'text', 'exact', 'none'])
       .nullish()
       .describe('How answers are compared. `none` is an open-ended pool. Default: `auto`.'),
+    ...DemandFields.shape,
     ...StrategyFields.shape,
     top_n: z.int().min(1).nullish().describe('How many results to return. Default: all.'),
     domain: Label.nullish().describe('A label of your own, kept in the log in the clear.'),

@@ -1,13 +1,12 @@
 /** Chooses what a scorer is asked: every contender at once, or the lazy plan's few rounds. */
 import type { Job, ScoredJob } from '../scorers/scorer';
-import { isFormula, weigher } from './aggregators';
-import { LAZY_ROUNDS, planRound } from './lazy';
+import { isFormula } from './aggregators';
+import { LAZY_ROUNDS, lazyPlan } from './lazy';
 import type { Strategy } from './plan';
 import type { Pool } from './pool';
 import { onlyFalls, reduce } from './reducers';
 import { charactersIn, runawaysAmong } from './runaways';
 import { noScores, type Scores } from './scores';
-import { entrantsOf } from './vote';
 
 /** No scorer's cap is so low that it refuses a shorter candidate. */
 const ALWAYS_FITS_CHARACTERS = 16_000;
@@ -49,12 +48,10 @@ export async function scoreInRounds(
       (index) => charactersIn(candidates[index]!) > ALWAYS_FITS_CHARACTERS,
     ),
   );
-  const groups =
-    pool.groups.length > 0 ? entrantsOf(candidates) : contenders.map((index) => [index]);
-  const weigh = weigher(aggregator, b);
+  const planRound = lazyPlan(candidates, contenders, aggregator, b);
   const prefixesBound = aggregator === 'bon' && onlyFalls(reducer);
   for (let round = 1; round <= LAZY_ROUNDS; round++) {
-    const indices = planRound(groups, known, weigh, round);
+    const indices = planRound(known, round);
     if (indices.length === 0) break;
     const toBeat = Math.max(...known.map((value) => value ?? 0));
     if (!prefixesBound) await score(indices);

@@ -8,17 +8,43 @@ export const SOUND_THRESHOLD = 0.5;
 
 const MAX_LISTED = 5;
 
+const someOf = (items: string[], glue = ', '): string =>
+  [...items.slice(0, MAX_LISTED), ...(items.length > MAX_LISTED ? ['and more'] : [])].join(glue);
+
 /** Each gives its message when it applies. */
 const WARNINGS: Record<string, (decision: Decision) => string | false> = {
   no_complete_candidate: ({ ballots }) =>
-    ballots.every(({ complete }) => !complete) && 'Every candidate is blank, cut off or filtered.',
+    ballots.every(({ complete }) => !complete) &&
+    'Every candidate is blank, cut off, filtered or unusable.',
 
-  no_answers: ({ pool }) =>
-    pool.rules !== null &&
-    pool.groups.length === 0 &&
-    'No candidate has an answer, so there was no vote.',
+  unusable: ({ pool }) => {
+    const flaws = pool.candidates.flatMap(({ flaw }, index) =>
+      flaw ? [`candidate ${index} ${flaw}`] : [],
+    );
+    return flaws.length > 0 && `Ranked as incomplete: ${someOf(flaws, '; ')}.`;
+  },
 
-  best_has_no_answer: ({ pool, ballots }) => {
+  unknown_finish_reason: ({ pool }) => {
+    const reasons = pool.candidates.flatMap(({ unknownReason, complete }, index) =>
+      unknownReason && !complete ? [`${JSON.stringify(unknownReason)} in candidate ${index}`] : [],
+    );
+    return (
+      reasons.length > 0 &&
+      `Ranked as incomplete, with a finish reason that is not known: ${someOf(reasons)}.`
+    );
+  },
+
+  no_answers: ({ pool, ballots, sides, order }) => {
+    if (sides.length > 0 && pool.needsAnswer && ballots[order[0]!]!.group === null)
+      return 'The vote was to call no tool, and none of those replies has an answer.';
+    return (
+      pool.rules !== null &&
+      pool.groups.length === 0 &&
+      'No candidate has an answer, so there was no vote.'
+    );
+  },
+
+  best_has_no_answer: ({ pool, ballots, order }) => {
     const bestOf = (answered: boolean) =>
       Math.max(
         ...ballots.map(({ complete, group, score }) =>
@@ -32,6 +58,7 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
     return (
       pool.needsAnswer &&
       pool.groups.length > 0 &&
+      ballots[order[0]!]!.group !== null &&
       best > bestOf(true) &&
       `Candidate ${index} has the best score, but ranks after the groups, as no answer was found in it.`
     );
@@ -65,11 +92,8 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
         unreadable.map(({ what }) => `${what} in candidates[${index}]`),
       ),
     ];
-    const listed = [...new Set(omissions)];
-    const more = listed.length > MAX_LISTED ? ', and more' : '';
     return (
-      listed.length > 0 &&
-      `Only text is scored. Left out: ${listed.slice(0, MAX_LISTED).join(', ')}${more}.`
+      omissions.length > 0 && `Only text is scored. Left out: ${someOf([...new Set(omissions)])}.`
     );
   },
 

@@ -15,7 +15,7 @@ export function candidatesOf(chains: readonly Chain[]): Candidate[] {
 /** As `/rerank` would have been sent it. Reasoning is neither scored nor stored. */
 export function candidateOf(chain: Chain): CandidateInput {
   const { text, steps, extras: { refusal, tool_calls, function_call } = {} } = chain;
-  const finish_reason = finishReasonOf(chain);
+  const finish_reason = chain.unknownReason ?? finishReasonOf(chain);
   if (!(refusal ?? tool_calls ?? function_call))
     return { ...(steps.length > 0 ? { steps } : { text }), finish_reason };
   const message = { role: 'assistant', content: text, refusal, tool_calls, function_call };

@@ -12,6 +12,8 @@ export interface Chain extends ScoredChain {
   state: 'open' | 'finished' | 'cut';
   /** True when it was a filter that cut it. */
   filtered?: boolean;
+  /** The generator's finish reason, where that is not known to mean either success or failure. */
+  unknownReason?: string;
   /** What its message holds beside the text: tool calls, a refusal or reasoning. */
   extras?: Extras;
 }
@@ -23,7 +25,7 @@ export interface Tools {
   sample(n: number): Promise<Chain[]>;
   /** Each parent with one more step, in `n` ways, scored. Equal steps are scored once. */
   extend(parents: Chain[], n: number): Promise<Chain[]>;
-  /** How many votes each answer has, largest first. Empty for an open-ended pool. */
+  /** The votes of the leading answer, then those of its nearest rival. Empty for an open-ended pool. */
   count(chains: Chain[]): number[];
   /** Whether more samples would only repeat these: all are the same, or all were refused. */
   areAlike(chains: Chain[]): boolean;

@@ -6,7 +6,7 @@ import { wholeTextOf } from '../ranking/candidate';
 import { decide } from '../ranking/decide';
 import { type Prompt } from '../ranking/pool';
 import { scoreChains, scorePool, scorerError } from '../ranking/score';
-import { entrantsOf } from '../ranking/vote';
+import { voteBy } from '../ranking/vote';
 import type { ScoredJob } from '../scorers/scorer';
 import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
@@ -40,8 +40,16 @@ export function toolsOf(context: SearchContext): Tools & { droppedTurns: number 
     sample: (n) => callGenerator(context, (calls) => writer.answers(n, calls), forScoring),
 
     count(chains) {
-      const groups = entrantsOf(poolOfChains(prompt, chains).candidates);
-      return groups.map(({ length }) => length).sort((a, b) => b - a);
+      const { candidates } = poolOfChains(prompt, chains);
+      const { sides, standings } = voteBy(
+        'majority',
+        candidates.map((one) => ({ ...one, score: null })),
+      );
+      const [leader, ...others] = standings.map(({ members }) => members.length);
+      // Replies that all differ still vote together on whether to call a tool.
+      return leader === undefined
+        ? []
+        : [leader, Math.max(sides[1]?.members.length ?? 0, ...others)];
     },
 
     areAlike(chains) {
@@ -52,7 +60,8 @@ export function toolsOf(context: SearchContext): Tools & { droppedTurns: number 
       );
     },
 
-    anyComplete: (chains) => candidatesOf(chains).some(({ complete }) => complete),
+    anyComplete: (chains) =>
+      poolOfChains(prompt, chains).candidates.some(({ complete }) => complete),
 
     async confidence(chains) {
       // A scorer that is down would cost its deadline in every round.

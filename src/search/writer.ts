@@ -41,9 +41,9 @@ export class Writer {
       n,
       this.budget.limits.answerTokens,
       calls,
-      ({ text, ended, filtered, extras }, tokens) => {
-        starved ||= !ended && !filtered && tokens < this.budget.limits.answerTokens;
-        return this.#keep({ ...START, text, filtered, extras, state: ended ? 'finished' : 'cut' });
+      ({ ended, ...writing }, tokens) => {
+        starved ||= !ended && !writing.filtered && tokens < this.budget.limits.answerTokens;
+        return this.#keep({ ...START, ...writing, state: ended ? 'finished' : 'cut' });
       },
     );
     if (starved) throw new BudgetExhausted('tokens');
@@ -89,17 +89,22 @@ export class Writer {
       this.#keep(childOf(parent, text, 'cut'));
       throw error;
     }
-    const { ended, filtered } = last;
+    const { ended, filtered, unknownReason } = last;
     // The first call has any reasoning, and the last any refusal.
     const extras = { ...parent.extras, ...first.extras, ...last.extras };
     const cut = filtered ? null : nextStepIn(text);
     if (cut === null)
-      return this.#keep({ ...childOf(parent, text, ended ? 'finished' : 'cut'), filtered, extras });
+      return this.#keep({
+        ...childOf(parent, text, ended ? 'finished' : 'cut'),
+        filtered,
+        unknownReason,
+        extras,
+      });
     const grown = parent.text + text.slice(0, cut);
     const atLimit =
       parent.steps.length + 1 >= this.budget.limits.steps || this.#tokensAfter(grown) <= 0;
     const child = { ...childOf(parent, text.slice(0, cut), atLimit ? 'cut' : 'open'), extras };
-    this.#beyond.set(child, { text: text.slice(cut), ended });
+    this.#beyond.set(child, { text: text.slice(cut), ended, unknownReason });
     return this.#keep(child);
   }
 

@@ -20,9 +20,9 @@ const DELIMITERS = /\\[()[\],;! ]|\\q?quad|\\text|[${}*]/g;
 const LABEL = /(?<![\w\\])\\?[a-z]+(?:_\w)? ?= ?$/i;
 const LISTING = /^[\s,]*(?:(?:and|or|和|或)\s*)?$/;
 const NEXT_PART = /^[\s.,;]*(?:;|-|(?:part )?\(?(?:[a-h]|[ivx]+|\d)[.):])[^.\n]*$/i;
-const SAME_SENTENCE = /^(?:[^.!?\n]|\.\d)*\b(?:and|while)\b(?:[^.!?\n]|\.\d)*$/;
+const SAME_SENTENCE = /^(?:[^.!?。\n]|\.\d)*$|^ ?\p{Ll}{1,4}\. ?$/u;
 const MOVES_ON = new RegExp(
-  String.raw`\b${anyOf('so thus therefore hence then which giv\\w+ get answer but wait actually instead correct\\w*')}\b`,
+  String.raw`\b${anyOf('so thus therefore hence then which giv\\w+ get answer but wait actually instead rather correct\\w* simplif\\w+')}\b|^\W*(?:=|≈|\\approx)`,
   'i',
 );
 

@@ -26,8 +26,8 @@ export function chosenOptions(reply: Reply, options: Options): string | null {
     read(jsonAmongProse(reply)?.answer) ??
     choiceOnOwnLine(reply, options) ??
     approvedChoice(reply.prose, options) ??
-    closingChoice(reply.prose, options) ??
-    read(openingResult(reply))
+    closingChoice(reply, options) ??
+    read(openingResult(reply)?.answer)
   );
 }
 
@@ -146,12 +146,34 @@ function approvedChoice(text: string, options: Options): string | null {
   return null;
 }
 
+const CLAUSE_END = /[,;:] (?:and |but |yet |so |while |whereas )?| (?:and|but|while) | [—–] /;
+const ARRIVES = new RegExp(`${COPULA.source}|\\b(?:leaves|leaving|left with|remains|it['’]s) `);
+
 /** The option that the last sentence arrives at. Merely naming one is not choosing it. */
-function closingChoice(text: string, options: Options): string | null {
-  const sentence = lastSentence(text);
-  if (!sentence || TURNS_AWAY.test(sentence) || LABELLED.test(sentence)) return null;
-  const arrives = CONCLUDES.test(sentence) || APPROVAL.test(sentence) || sentence === text;
-  const complement = sentence.split(COPULA).slice(1).at(-1) ?? '';
-  const said = arrives ? sentence : complement;
-  return namedChoice(said, options) ?? optionQuotedIn(said, options);
+function closingChoice({ prose, cues }: Reply, options: Options): string | null {
+  const sentence = lastSentence(prose);
+  if (!sentence || LABELLED.test(sentence)) return null;
+  const arrives = CONCLUDES.test(sentence) || APPROVAL.test(sentence) || sentence === prose;
+  const said = arrives ? sentence : (sentence.split(COPULA).slice(1).at(-1) ?? '');
+  const only = TURNS_AWAY.test(sentence)
+    ? null
+    : (namedChoice(said, options) ?? optionQuotedIn(said, options));
+  if (only) return only;
+
+  // It names several. The chosen one is what a clause says the question's words of, or what the last ends on.
+  const clauses = sentence.split(CLAUSE_END).filter((clause) => !DENIAL.test(clause));
+  const asked = clauses.flatMap((clause) => {
+    const letter = optionQuotedIn(clause, options) ?? '';
+    const rest = clause
+      .toLowerCase()
+      .replace(options[letter.charCodeAt(0) - 65]?.toLowerCase() ?? '', '');
+    return letter && cues.restates(rest.replace(/\bonly\b|\bone\b/g, '')) ? [letter] : [];
+  });
+  if (asked.length > 0) return new Set(asked).size === 1 ? asked[0]! : null;
+  const end = clauses
+    .findLast((clause) => sentence.endsWith(clause))
+    ?.split(ARRIVES)
+    .slice(1)
+    .at(-1);
+  return end ? (optionWithText(end, options) ?? optionWithValue(end, options)) : null;
 }

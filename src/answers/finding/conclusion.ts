@@ -2,11 +2,11 @@
 import { anyOf } from '../../text/rewrite';
 import { sentencesOf } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
-import { found, type Found } from './found';
-import { isShortAnswer, isValue, leadingPhrase, REACH } from './phrase';
+import type { Found } from './found';
+import { contextOf, isShortAnswer, isValue, leadingPhrase, REACH } from './phrase';
 import type { Reply } from './reply';
-import { restates, resultOf } from './result';
-import { COPULA, opening, REFUSAL, RESULT, SIGN_OFF, THEREFORE } from './words';
+import { resultOf } from './result';
+import { opening, REFUSAL, RESULT, SIGN_OFF, THEREFORE } from './words';
 
 const FINISHED =
   /(?:[.!。！।][*"”$]{0,2}|\*\*|\\\]|\.\\\)|\$\$|\[\d+\]|\p{Extended_Pictographic}\uFE0F?)$/u;
@@ -36,53 +36,46 @@ export function lastSentence(text: string): string | null {
   return /(?::|\bis|\bare)$/.test(before) ? `${before} ${last}` : last;
 }
 
-export function concludedAnswer(reply: Reply): Found | null {
-  if (reply.cues.wantsEssay) return null;
-  return found(labelledResult(reply) ?? closingResult(reply) ?? openingResult(reply));
-}
-
 const RESULT_LABEL = new RegExp(String.raw`${opening(RESULT).source}\**[:：]\**(.+)`, 'iu');
 
-/** A last line such as "Result: 12". */
-function labelledResult({ prose, cues }: Reply): string | null {
-  const phrase = leadingPhrase(
-    RESULT_LABEL.exec(closingSentences(prose).at(-1) ?? '')?.[1] ?? '',
-    cues,
-  );
-  return isShortAnswer(phrase, cues) ? phrase : null;
-}
+export function concludedAnswer(reply: Reply): Found | null {
+  const { prose, cues } = reply;
+  if (cues.wantsEssay) return null;
+  const closing = closingSentences(prose);
+  const labelled = RESULT_LABEL.exec(closing.at(-1) ?? '')?.[1] ?? '';
+  const answer = leadingPhrase(labelled, cues);
+  if (isShortAnswer(answer, cues)) return { answer, context: contextOf(labelled, answer) };
 
-function closingResult({ prose, cues }: Reply): string | null {
-  const sentence = lastSentence(prose);
-  if (sentence === null || WORKING.test(proseOf(sentence)) || REFUSAL.test(sentence)) return null;
-  const result = resultOf(sentence, cues);
-  if (!result) return null;
-
+  const sentence = lastSentence(prose) ?? '';
+  const concludes = CONCLUDES.test(sentence);
+  const isPassing = WORKING.test(proseOf(sentence)) || REFUSAL.test(sentence);
+  const last = isPassing ? null : resultOf(sentence, cues, concludes);
   const start = prose.lastIndexOf(sentence);
-  if (start === 0 || restatesQuestion(sentence, cues)) return result;
+  if (last && start === 0) return last;
+  const first = openingResult(reply);
+  if (!last) return first;
+
   // Essays end on a figure too. It is a result only where something was asked for or worked out.
   const isWorkedOut = cues.wantsAmount || prose.includes('=') || prose.length < REACH / 4;
-  if (CONCLUDES.test(sentence)) return !isValue(result) || isWorkedOut ? result : null;
+  const [isFigure, restates] = [isValue(last.answer), cues.restates(last.context!)];
+  if (concludes) return !isFigure || isWorkedOut || restates ? last : first;
+  // "The width is 30. The height is 40." has two results, and one of them is not its answer.
+  const rival = first ?? restatedResult(closing.at(-2) ?? '', reply);
+  if (rival && !rival.answer.includes(last.answer) && !last.answer.includes(rival.answer))
+    return restates || (isFigure && isValue(rival.answer)) ? null : first;
   // Without a "therefore", a sentence in the middle of a paragraph may be one more step.
   const standsOut = start < 0 || prose[start - 1] === '\n' || sentence.includes('**');
-  return standsOut && isValue(result) && isWorkedOut ? result : null;
+  return first ?? (restates || (standsOut && isFigure && isWorkedOut) ? last : null);
 }
 
-/** "The capital of Kenya is **Nairobi**", and then some background, in a reply that works nothing out. */
-export function openingResult({ prose, cues }: Reply): string | null {
-  const [first = ''] = sentencesOf(prose.slice(0, REACH));
-  if (!FINISHED.test(first) || !restatesQuestion(first, cues)) return null;
-  const result = resultOf(first, cues);
-  const isWorking = prose.includes('=') && !first.includes('**');
-  return result && !isWorking && !(isValue(result) && restates(result, cues)) ? result : null;
-}
+/** "The capital of Kenya is **Nairobi**", and then some background. */
+export const openingResult = (reply: Reply): Found | null =>
+  restatedResult(sentencesOf(reply.prose.slice(0, REACH))[0] ?? '', reply);
 
-/** Whether one side of a sentence's "is" says what was asked for. */
-function restatesQuestion(sentence: string, cues: Reply['cues']): boolean {
-  const sides = sentence.replace(CONCLUDES, '').split(COPULA);
-  // "15% of 80" is what was asked for, while a lone "80" is only given.
-  return (
-    sides.length === 2 &&
-    sides.some((side) => /\S \S|\p{L}/u.test(side.trim()) && restates(side, cues))
-  );
+/** The result of a sentence that otherwise repeats the question, in a reply that works nothing out. */
+function restatedResult(sentence: string, { prose, cues }: Reply): Found | null {
+  const isWorking = prose.includes('=') && !sentence.includes('**');
+  const result = FINISHED.test(sentence) && !isWorking ? resultOf(sentence, cues) : null;
+  // What follows a name after a comma only describes it.
+  return result && cues.restates(result.context!.replace(/(?<= ), .*/, '')) ? result : null;
 }

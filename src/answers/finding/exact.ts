@@ -9,7 +9,7 @@ import { statementsIn } from './statements';
 
 export function exactAnswer(text: string, cues: Cues): Found | null {
   const whole = text.trim();
-  if (whole.length > SEARCHED || jsonKey(whole) !== null) return found(whole);
+  if (whole.length > SEARCHED || jsonKey(whole, true) !== null) return found(whole);
   const reply = prepare(whole, cues);
   const [fence] = reply.fences;
   if (fence?.start === 0 && fence.end === reply.text.length) return found(fence.code.trim());

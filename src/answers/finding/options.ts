@@ -32,7 +32,7 @@ function comparison(keyOf: (text: string) => string) {
 /** Case comes first because it can be all that differs, as between the genotypes Aa and aa. */
 const AS_WRITTEN = comparison((text) => stripMarkup(plainText(text)));
 const AS_TEXT = comparison((text) => textKey(text).toLowerCase());
-const AS_VALUE = comparison((text) => mathForms(text).key);
+const AS_VALUE = comparison((text) => mathForms(text, { ordered: true }).key);
 /** For a value that leaves out the dollars, the unit or the name that its option has. */
 const AS_BARE_VALUE = comparison((text) => {
   const { key, shorter } = mathForms(text);

@@ -1,5 +1,6 @@
 /** Where an answer in running text stops, and whether a phrase is one at all. */
 import { INSIDE, isBalanced } from '../../text/brackets';
+import { withoutCitations } from '../../text/citations';
 import { stripMarkup } from '../../text/markup';
 import { anyOf } from '../../text/rewrite';
 import { sentencesOf, wordCount } from '../../text/sentences';
@@ -12,22 +13,37 @@ export const REACH = 700;
 const MAX_WORDS = 6;
 const MAX_WORDS_BEFORE_REMARK = 3;
 
-/** Where an answer stops and the remarks on it begin. */
-const REMARK = new RegExp(
+/** After these comes a reason for the answer, or a word that only ends the sentence. */
+const REASON = new RegExp(
   [
     String.raw`,? \(?${anyOf('because since which i\\.e\\. as~(?:shown|required|expected|desired) weil porque')}(?:[ ,.]|$)`,
-    String.raw`[,;] ${anyOf('as so but not meaning giving making and~(?:it|this|that|the)')} `,
-    String.raw`(?: [—–-] |—)(?=\p{L}{2,20}[ ,'’])|，(?=[\u4E00-\u9FFF])|です|になり|となり|である|입니다|이다| है`,
-    String.raw`(?<=^[*]{0,2}(?:[Yy]es|[Nn]o|[Tt]rue|[Ff]alse)[*]{0,2})[,;:] `,
-    // "12 (rounded)" and "1/2 (0.5)", but not the qualifier of "12 (clockwise)".
-    String.raw` \((?=${anyOf('round approx about see exact to~(?:the~nearest|\\w+~(?:dec|sig))')}|≈|\d+\.\d+\)|[\d.]+%\)|(?:[^ ()]+ ){4})`,
+    String.raw`[,;] ${anyOf('as so not meaning giving making')} |です|になり|となり|である|입니다|이다| है|，因为`,
   ].join('|'),
   'u',
 );
 
-/** `[1]`, `[^2]` or `【3†source】` after words. Not the index of `a[1]`, nor the list of `x = [1]`. */
-const CITATIONS =
-  /(?= ?\[)(?<=[\p{L}\d%)*.] |[.%*]|\d \p{L}{2,20}|\p{Lu}\p{Ll}{2,20})(?: ?\[\^?\d{1,3}\](?:\([^ ()]+\))?){1,9}(?=[.,;*]| \p{Ll}|$)| ?【\d[^】]{0,40}】/gu;
+/** Where an answer stops: at a reason, or at an aside that may say more of it. */
+const REMARK = new RegExp(
+  [
+    REASON.source,
+    String.raw`[,;] (?:but|and (?:it|this|that|the)) |(?: [—–-] |—)(?=\p{L}{2,20}[ ,'’])|，(?=[\u4E00-\u9FFF])`,
+    String.raw`(?<=^[*]{0,2}(?:[Yy]es|[Nn]o|[Tt]rue|[Ff]alse)[*]{0,2})[,;:] `,
+    // "12 (rounded)" and "1/2 (0.5)", but not the qualifier of "12 (clockwise)".
+    String.raw` \((?=${anyOf('round approx about exact to~(?:the~nearest|\\w+~(?:dec|sig))')}|≈|\d+\.\d+\)|[\d.]+%\)|(?:[^ ()]+ ){4})`,
+  ].join('|'),
+  'u',
+);
+
+/** A sentence without its answer, and without the reason that follows that. */
+export function contextOf(written: string, answer: string): string {
+  const sentence = withoutCitations(written).replaceAll('**', '');
+  const at = sentence.lastIndexOf(answer);
+  if (at < 0) return sentence.replace(answer.split(' ')[0]!, ' ');
+  const after = sentence.slice(at + answer.length);
+  const isExplained =
+    /^(?:yes|no|true|false)$/i.test(answer) && !/^\W+(?:but|if|only|unless)/.test(after);
+  return `${sentence.slice(0, at)} ${isExplained ? '' : after.split(REASON, 1)[0]!}`;
+}
 
 const HEDGE =
   /^(?:approximately|approx\.|about|roughly|around|≈|~|\\approx|大?约为?) ?(?=[\d$\\-])/i;
@@ -38,11 +54,12 @@ const FILLER = new RegExp(
 export const withoutHedge = (phrase: string): string => stripMarkup(phrase.replace(HEDGE, ''));
 
 /** A word that closes a reply, and is no part of its answer. */
-const CLOSING_WORD = /^(?:Done|Correct|Thanks|Check(?:ed)?|QED|Easy|Simple|Yes|No|OK)\b|!$/;
+export const CLOSING_WORD =
+  /^\W*(?:Done|Correct|Thanks|Check(?:ed)?|QED|Easy|Simple|Yes|No|OK)\b|!$/;
 
 /**
- * A line's first sentence. A name or a number is no sentence, so one that follows a full stop shows
- * that the stop was an abbreviation's: "J. Smith", "Op. 27", "4. März".
+ * A line's first sentence. A full stop after a short word may be an abbreviation's, so it ends the
+ * answer only if a sentence follows, and not more of a name or an amount: "J. Smith", "7 lb. 2 oz".
  */
 export function firstSentence(line: string, cues: Cues): string {
   const [first = '', ...rest] = sentencesOf(line);
@@ -50,14 +67,14 @@ export function firstSentence(line: string, cues: Cues): string {
   const letter = /^\W*([A-Z])\.$/.exec(first)?.[1];
   if (letter && (cues.mentions(`${letter}.`) || cues.mentions(`${letter})`))) return first;
   let sentence = first;
-  for (const next of rest.slice(0, 3)) {
-    const isFragment = isName(stripMarkup(next)) || /^\d+\W*$/.test(next);
-    if (
-      !isFragment ||
-      CLOSING_WORD.test(next) ||
-      !/(?<![\p{L}\d])(?:\p{L}{1,5}|\d{1,2})\.$/u.test(sentence)
-    )
-      break;
+  for (const next of rest) {
+    const stop = /(?<![\p{L}\d])(?:(\p{L}{1,5})|\d{1,2})\.$/u.exec(sentence);
+    const isFragment =
+      isName(stripMarkup(next)) ||
+      (!!stop?.[1] &&
+        !next.includes('=') &&
+        (/^[^\p{Lu}\p{Lo}]/u.test(next) ? !/ (?:is|are) /.test(next) : wordCount(next) <= 2));
+    if (!stop || !isFragment || CLOSING_WORD.test(next)) break;
     sentence += ` ${next}`;
   }
   return sentence;
@@ -65,7 +82,7 @@ export function firstSentence(line: string, cues: Cues): string {
 
 /** The answer at the start of a sentence, without its markup and the remarks that follow it. */
 export function leadingPhrase(written: string, cues?: Cues): string {
-  const sentence = written.replace(CITATIONS, '');
+  const sentence = withoutCitations(written);
   const remark = proseOf(sentence).search(REMARK);
   const head = sentence.slice(0, Math.max(0, remark)).replace(FILLER, '');
   // In "Leaves turn red because…" the reason is the answer, and no remark.
@@ -76,7 +93,7 @@ export function leadingPhrase(written: string, cues?: Cues): string {
   // The last is a quotation whose start came before the marker.
   const phrase = stripMarkup(bold ?? clause).replace(/^([^「『]+)[」』]$/, '$1');
   // Models copy the brackets of "Answer: [number]". In code, `[18]` is a list.
-  const mayBeList = !cues || cues.caseSensitive || cues.ordered;
+  const mayBeList = !cues || cues.caseSensitive || cues.mentions('list');
   return mayBeList ? phrase : phrase.replace(/^[[<]([^[\]<>,"']+)[\]>](?=\p{L}*$)/u, '$1');
 }
 

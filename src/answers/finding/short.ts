@@ -1,9 +1,17 @@
 /** Replies that open with their answer, or that are nothing else. */
 import { stripMarkup } from '../../text/markup';
-import { sentencesOf, wordCount } from '../../text/sentences';
+import { wordCount } from '../../text/sentences';
 import { closingSentences, WORKING } from './conclusion';
-import { found, type Found } from './found';
-import { isName, isShortAnswer, isValue, leadingPhrase, REACH } from './phrase';
+import type { Found } from './found';
+import {
+  contextOf,
+  firstSentence,
+  isName,
+  isShortAnswer,
+  isValue,
+  leadingPhrase,
+  REACH,
+} from './phrase';
 import type { Reply } from './reply';
 import { opening, REFUSAL, THEREFORE, YES_OR_NO } from './words';
 
@@ -16,7 +24,8 @@ const CLOSES_WITH_VERDICT = new RegExp(`${opening(THEREFORE).source}[,:]? ${VERD
 export function yesOrNo({ prose, cues }: Reply): Found | null {
   if (cues.rulesOutYesNo || cues.wantsEssay) return null;
   const closing = CLOSES_WITH_VERDICT.exec(closingSentences(prose).at(-1) ?? '');
-  return found((closing ?? OPENS_WITH_VERDICT.exec(prose))?.groups?.word);
+  const match = closing ?? OPENS_WITH_VERDICT.exec(prose);
+  return match && { answer: match.groups!.word!, kind: match[0] === prose ? undefined : 'verdict' };
 }
 
 const MAX_SENTENCE_WORDS = 12;
@@ -34,10 +43,11 @@ export function shortReply({ text, fences, cues }: Reply): Found | null {
 
   const phrase = leadingPhrase(sentence, cues);
   const isShort = isShortAnswer(phrase, cues);
-  if (isShort && isValue(phrase)) return { answer: phrase };
+  const context = contextOf(sentence, phrase);
+  if (isShort && isValue(phrase)) return { answer: phrase, context };
   // "Hello!" looks like a name, but is only said.
   const isSaid = /[!！]$/.test(sentence);
-  if (isShort && isName(phrase) && !isSaid) return { answer: phrase, kind: 'words' };
+  if (isShort && isName(phrase) && !isSaid) return { answer: phrase, context, kind: 'words' };
   if (
     cues.wantsEssay ||
     wordCount(phrase) > MAX_SENTENCE_WORDS ||
@@ -46,7 +56,7 @@ export function shortReply({ text, fences, cues }: Reply): Found | null {
   )
     return null;
   const isWords = !isSaid && wordCount(phrase) <= 2 && !/^An? /.test(phrase);
-  if (isShort) return { answer: phrase, kind: isWords ? 'words' : 'sentence' };
+  if (isShort) return { answer: phrase, context, kind: isWords ? 'words' : 'sentence' };
   return /[.。]$/.test(sentence) ? { answer: stripMarkup(sentence), kind: 'sentence' } : null;
 }
 
@@ -62,7 +72,7 @@ function linesOfValues(text: string, cues: Reply['cues']): Found | null {
 
 /** "**Canberra.** It was chosen in 1908": a value or a name, and then a few words on it. */
 function headline(text: string, cues: Reply['cues']): Found | null {
-  const first = sentencesOf(text)[0]!;
+  const first = firstSentence(text.split('\n')[0]!, cues);
   const phrase = stripMarkup(first);
   const isAnswer = isValue(phrase)
     ? !/[=:]|^\d\.$/.test(first)

@@ -1,10 +1,11 @@
 /** The answer that a reply states in so many words: in a tag, a box, or after a marker. */
 import { stripMarkup } from '../../text/markup';
 import { wordCount } from '../../text/sentences';
-import type { Cues } from '../question/cues';
+import { closingSentences } from './conclusion';
 import { found, type Found } from './found';
 import { PART } from './markers';
 import {
+  contextOf,
   firstSentence,
   isAnswerLike,
   isName,
@@ -100,44 +101,36 @@ function read(
   if (REFUSAL.test(answer)) return null;
 
   // "Final answer: The area is 12."
-  const result = isLabelled && !isValue(answer) ? resultOf(sentence, cues) : null;
-  // "The width is 30. The height is 40." has more to it than its first result.
-  const goesOn = /\b(?:is|are) \W?\d/.test(text.slice(sentence.length));
-  if (result) return { answer: goesOn ? stripMarkup(text) : result, firmness: Firmness.Likely };
-
-  if (isShortAnswer(answer, cues, isLabelled)) {
-    const standsOut = isValue(answer) || isName(answer) || /^\W*(?:\*\*|["“`])/.test(sentence);
-    if (isLabelled || (leads && standsOut && answer === phrase))
-      return { answer, firmness: Firmness.Firm };
-    return {
-      answer,
-      firmness:
-        isValue(answer) || (concludes && !PRAISE.test(answer)) ? Firmness.Likely : Firmness.Passing,
-    };
-  }
-  return isLongAnswer(answer, sentence, text, isLabelled, cues)
-    ? { answer, firmness: Firmness.Likely }
-    : null;
-}
-
-/** A label's one sentence, or after a phrase a list, a title or a quotation. */
-function isLongAnswer(
-  answer: string,
-  sentence: string,
-  line: string,
-  isLabelled: boolean,
-  cues: Cues,
-): boolean {
-  if (wordCount(answer) > MAX_LABELLED_WORDS || !isAnswerLike(answer, cues, isLabelled))
-    return false;
-  const isList =
-    answer.split(', ').length > 2 && answer.split(', ').every((item) => wordCount(item) <= 3);
-  return (
-    isList ||
-    isName(answer) ||
-    /^(?:\*\*|["“`])/.test(sentence) ||
-    (isLabelled && sentence === line)
+  const isWords = isLabelled && !isValue(answer);
+  const result = isWords ? resultOf(sentence, cues, true) : null;
+  const more = closingSentences(`${text.slice(sentence.length)}\n${statement.below ?? ''}`).join(
+    ' ',
   );
+  // Under a label, a word on its own line may be a title, and a sentence the first of several.
+  const mayGoOn =
+    isWords &&
+    (/^\W*\p{Lu}.* \p{Ll}.*\.\W*$/u.test(sentence)
+      ? !result || /\d/.test(more)
+      : statement.isBelow && !/[.。]\W*$/.test(text));
+  const context = `${result?.context ?? contextOf(sentence, answer)} ${mayGoOn ? more : ''}`;
+  if (result) return { answer: result.answer, context, firmness: Firmness.Likely };
+
+  const standsOut = isValue(answer) || isName(answer) || /^\W*(?:\*\*|["“`])/.test(sentence);
+  if (isShortAnswer(answer, cues, isLabelled)) {
+    if (isLabelled || (leads && standsOut && answer === phrase))
+      return { answer, context, firmness: Firmness.Firm };
+    const isLikely = isValue(answer) || (concludes && !PRAISE.test(answer));
+    return { answer, context, firmness: isLikely ? Firmness.Likely : Firmness.Passing };
+  }
+  // A longer one is a label's one sentence, or after a phrase a list, a title or a quotation.
+  const items = answer.split(', ');
+  const isList = items.length > 2 && items.every((item) => wordCount(item) <= 3);
+  const isWhole = isList || standsOut || (isLabelled && sentence === text);
+  return isWhole &&
+    wordCount(answer) <= MAX_LABELLED_WORDS &&
+    isAnswerLike(answer, cues, isLabelled)
+    ? { answer, context, firmness: Firmness.Likely }
+    : null;
 }
 
 /** A part's label at the start of a line. A bare number counts only on the marker's own line. */

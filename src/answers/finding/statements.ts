@@ -1,11 +1,12 @@
 /** What a reply puts forward as its answer: its last box, and the passage after each marker. */
 import { stripMarkup } from '../../text/markup';
-import { wordCount } from '../../text/sentences';
+import { sentencesOf, wordCount } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
+import { labelsARemark } from '../keys/explanations';
 import { lastBoxed } from './boxes';
 import { codeOf } from './code';
 import { markersIn, type Marker } from './markers';
-import { REACH } from './phrase';
+import { CLOSING_WORD, REACH } from './phrase';
 import type { Reply } from './reply';
 
 export interface Statement extends Omit<Marker, 'kind'> {
@@ -13,6 +14,9 @@ export interface Statement extends Omit<Marker, 'kind'> {
   text: string;
   /** A `line` starts with the answer and may run on. Any other shape is exactly the answer. */
   shape: 'line' | 'box' | 'code' | 'lines';
+  /** Whether it starts on a line under its marker, and what follows it up to any explanation. */
+  isBelow?: boolean;
+  below?: string;
 }
 
 const LEAD_IN = /^(?: ?\}(?! ?[)\]}]|\s*$))?(?:\n> |[\s:：、]|\*{1,3}(?=[\s:：]|$)|_{1,2}(?=\s))*/;
@@ -50,41 +54,36 @@ function statementAt(marker: Marker, next: Marker | undefined, { text, fences }:
   // The line of the next marker starts another statement.
   const nextLine = next ? text.lastIndexOf('\n', next.start) : -1;
   const limit = nextLine > end ? nextLine : text.length;
-  return {
-    ...marker,
-    end,
-    ...passageOf(
-      text.slice(end, Math.min(limit, end + REACH)),
-      limit > end + REACH,
-      leadIn.includes('\n'),
-    ),
-  };
+  const [passage, isBelow] = [text.slice(end, Math.min(limit, end + REACH)), leadIn.includes('\n')];
+  return { ...marker, end, isBelow, ...passageOf(passage, limit > end + REACH) };
 }
 
 const BULLET = /^\s*[-*•] /;
 const NUMBERED = /^\s*(?:\d{1,2}|\(?[A-Za-z])[.)] /;
-const NAMED = /^[\s*-]*[\p{L} ]{1,30}\**[:：]/u;
+const LABEL = /^[\s*#-]*([\p{L} ]{1,30}?)\**(?:[:：]|$)/u;
 const isItem = (line: string): boolean => BULLET.test(line) || NUMBERED.test(line);
 
-/** The lines that belong to an answer. `isCut` says that the reply goes on past `text`, and `isBelow` that it starts under its marker. */
-function passageOf(
-  text: string,
-  isCut: boolean,
-  isBelow: boolean,
-): Pick<Statement, 'shape' | 'text'> {
-  const [first = '', ...rest] = linesOf(text);
-  const lines = [first];
-  let ended = !isCut;
-  for (const [at, line] of rest.entries()) {
-    if (line.trim() === '') continue;
-    ended = !continues(line, first, { afterBlank: rest[at - 1]?.trim() === '', isBelow });
-    if (ended) break;
-    lines.push(line);
-  }
-  if (lines.length === 1)
-    return { shape: 'line', text: first.replace(BULLET, '').replace(/\s+/g, ' ').trim() };
+/** The lines that belong to an answer. `isCut` says that the reply goes on past `text`. */
+function passageOf(text: string, isCut: boolean): Pick<Statement, 'shape' | 'text' | 'below'> {
+  const [first = '', ...all] = linesOf(text).filter(
+    (line, at) => at === 0 || /[^\s*_=-]/.test(line),
+  );
+  const explained = all.findIndex((line) => labelsARemark(LABEL.exec(line)?.[1] ?? ''));
+  const rest = explained < 0 ? all : all.slice(0, explained);
+  // A heading, or a line that ends in a colon, only brings in what follows it.
+  const end = /^#{1,6} |[:：]\**\s*$/.test(first)
+    ? -1
+    : rest.findIndex((line) => isRemark(line, first));
+  const lines = [first, ...(end < 0 ? rest : rest.slice(0, end))];
   // Two answers that differ only further on must not be taken for one.
-  if (isCut && !ended) return { shape: 'lines', text: '' };
+  if (isCut && end < 0 && explained < 0 && (rest.length > 0 || sentencesOf(first).length === 1))
+    return { shape: 'lines', text: '' };
+  if (lines.length === 1)
+    return {
+      shape: 'line',
+      text: first.replace(BULLET, '').replace(/\s+/g, ' ').trim(),
+      below: rest.join('\n'),
+    };
 
   const items = (marker: RegExp): string[] =>
     lines.map((line) => stripMarkup(line.replace(marker, '')));
@@ -94,19 +93,12 @@ function passageOf(
   return { shape: 'lines', text: isList ? items(BULLET).join(', ') : lines.join('\n').trim() };
 }
 
-/** Whether a line is more of the answer that starts with `first`, and not a remark on it. */
-function continues(
-  line: string,
-  first: string,
-  { afterBlank, isBelow }: Record<'afterBlank' | 'isBelow', boolean>,
-): boolean {
-  if (/^(?: {2}|\t)/.test(line) && !isSentence(line)) return true;
-  if (isItem(first)) return isItem(line);
-  if (NAMED.test(line)) return NAMED.test(first) || first.trimEnd().endsWith(':');
-  if (afterBlank || /^(?:#|---|```)/.test(line)) return false;
-  // Sentences on lines of their own under a label are one answer. After a value, they are remarks.
-  if (/[.!?。][*"]{0,2}\s*$/.test(first)) return isBelow && isSentence(first) && !/\d/.test(first);
-  return !isSentence(line);
+/** Whether a line is a remark on the answer that starts with `first`. Any other is more of it. */
+function isRemark(line: string, first: string): boolean {
+  if (isItem(first) && isItem(line)) return false;
+  if (/^(?:#|```|<)/.test(line) || CLOSING_WORD.test(line.trim())) return true;
+  const isField = /^[\s*-]*[\p{L} ]{1,30}\**[:：]\**\s*\S/u.test(line) && wordCount(line) <= 6;
+  return !isField && (isSentence(line) || (/[.!?。][*"]{0,2}\s*$/.test(first) && !isItem(first)));
 }
 
 const isSentence = (line: string): boolean =>

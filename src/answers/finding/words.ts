@@ -43,7 +43,7 @@ export const CORRECTION = anyWord(
 export const DENIAL =
   anyWord(`not no none neither nor cannot never \\w{2,6}n't incorrect wrong false
   eliminat\\w* rul\\w+~out except mistake unlikely less least distractor nicht kein\\w* falsch pas faux
-  não non incorrect[ao] descartad[ao] tidak bukan kurang salah не неверн\\p{L}* 不 错 排除 誤`);
+  não non incorrect[ao] descartad[ao] tidak bukan kurang salah не неверн\\p{L}* 不 没 错 排除 誤 ない ません 아니 않 없 नहीं`);
 
 /** They turn from what a reply chose to what it did not. */
 export const CONTRAST = anyWord(`while whereas although though even if unless by~contrast sedangkan
@@ -74,13 +74,6 @@ export const RESULT =
 export const YES_OR_NO =
   anyWord(`yes no true false sí si oui non ja nein nee sim não ya tidak да нет
   evet hayır हाँ नहीं نعم لا 是的 不是 是 否 はい いいえ 네 아니요`);
-
-/** They tell 5 of one kind from 5 of another, wherever in the sentence they stand. */
-export const DISTINGUISHING =
-  anyWord(`increase[ds]? decrease[ds]? rose rises? fell falls? grew dropped
-  (?<=(?:went|goes|is|was|are)~)(?:up|down) gain(?:s|ed)? loss los[et]s? profit surplus deficit owes
-  (?:anti|counter-?)?clockwise north south east west (?:mon|tues|wednes|thurs|fri|satur|sun)day
-  增加 减少 盈利 亏损`);
 
 /** They make a number a bound, or a part of something longer. */
 export const BOUND =

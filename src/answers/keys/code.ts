@@ -1,35 +1,19 @@
 /** Keys of code, JSON and other answers in which case and layout count. */
-import { canonicalJson, readJson } from '../../text/json';
+import { canonicalJson } from '../../text/json';
+import { readData } from '../../text/python';
+import { withoutExplanations } from './explanations';
 
-/** Longer data is compared as it is written, so that a key never costs more than milliseconds. */
-const MAX_JSON_LENGTH = 50_000;
-
-/** A string in either kind of quotes, or a constant as Python writes it. */
-const PYTHON_TOKEN = /"(?:[^"\\]|\\.)*"|'((?:[^'\\]|\\.)*)'|\b(?:True|False|None)\b/g;
-
-/** An object or a list, in JSON or as Python prints it. Undefined for anything else. */
-export function readData(text: string): unknown {
-  if (!/^[[{]/.test(text) || !/[\]}]$/.test(text) || text.length > MAX_JSON_LENGTH)
-    return undefined;
-  return readJson(text) ?? (/['TFN]/.test(text) ? readJson(fromPython(text)) : undefined);
-}
-
-function fromPython(text: string): string {
-  return text.replace(PYTHON_TOKEN, (token, inner?: string) => {
-    if (inner !== undefined) return `"${inner.replace(/\\.|"/g, requote)}"`;
-    return token === 'None' ? 'null' : token.startsWith('"') ? token : token.toLowerCase();
-  });
-}
-
-const requote = (piece: string): string => ({ "\\'": "'", '"': '\\"' })[piece] ?? piece;
-
-export function jsonKey(answer: string): string | null {
-  const json = canonicalJson(readData(answer.trim()));
-  return json === null ? null : `json ${json}`;
+/** Unless it `isExact`, without the fields that only explain. Null for anything but an object or a list. */
+export function jsonKey(answer: string, isExact = false): string | null {
+  const data = readData(answer.trim());
+  const whole = canonicalJson(data);
+  return whole && `json ${isExact ? whole : canonicalJson(withoutExplanations(data, 'reply'))!}`;
 }
 
 const SQL =
-  /^\s*(?:select\s[^]*\bfrom\b|with\s\w+\sas\b|insert\sinto\b|update\s\S+\sset\b|delete\sfrom\b|(?:create|alter|drop)\s(?:table|index|view)\b)/i;
+  /^\s*(?:--[^\n]*\n\s*){0,9}(?:select\s[^]*\bfrom\b|with\s+(?:recursive\s+)?\w+\s+as\b|insert\sinto\b|update\s\S+\sset\b|delete\sfrom\b|(?:create|alter|drop)\s(?:table|index|view)\b)/i;
+
+export const isSql = (text: string): boolean => SQL.test(text);
 
 /** SQL, or several lines that are no LaTeX. */
 export const isCodeLike = (answer: string): boolean =>

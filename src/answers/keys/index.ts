@@ -9,7 +9,7 @@ import { textKey } from './text';
 /** `isCode` is true for what came out of a code block, whatever it looks like. */
 export function formsOf(answer: string, rules: Rules, isCode = false): Forms {
   if (rules.format === 'choice') return onlyKey(answer);
-  if (rules.format === 'exact') return onlyKey(jsonKey(answer) ?? answer.trim());
+  if (rules.format === 'exact') return onlyKey(jsonKey(answer, true) ?? answer.trim());
 
   // A short list of numbers may be an interval or a vector, which has other spellings too.
   const isNumbers = rules.format === 'math' && /^[\d\s.,[\]-]{1,200}$/.test(answer);

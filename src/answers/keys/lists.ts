@@ -11,9 +11,11 @@ export interface List {
   unnamed?: string;
   /** Where the order was ignored, the key of the same values as a tuple. */
   inOrder?: string;
+  /** Where it was kept, the key of the same values as a set. */
+  asSet?: string;
 }
 
-/** Reads entries joined by commas, "and" or "or". Their order counts unless it clearly cannot. */
+/** Reads entries joined by commas, "and" or "or". Their order counts unless something says that it cannot. */
 export function readList(text: string, comparison: Comparison): List {
   const conditions = enclosedConditions(text.replace(SET_NAME, ''));
   if (conditions) return readList(conditions, comparison);
@@ -43,7 +45,10 @@ function listOf(entries: Entry[], joiners: string[], { ordered }: Comparison): L
   const keys = entries.map((entry) => named(entry.label, entry.key).key);
   const isSequence = joiners.length === keys.length - 1 && !joiners.includes('or');
   const areBare = entries.every(({ label, isCondition }) => !label && !isCondition);
-  if (ordered && isSequence && areBare) return { key: tupleKey(keys) };
+  if (ordered && isSequence && areBare) {
+    // "2 or 3" aside, only braces and the question can say that a list is a set.
+    return { key: tupleKey(keys), asSet: solutions(entries, joiners, false)?.key };
+  }
   return (
     solutions(entries, joiners, isSequence && areBare) ??
     assignments(entries, joiners) ?? {

@@ -2,7 +2,7 @@ import { nestingOf, splitOutside } from '../../text/brackets';
 import { stripMarkup } from '../../text/markup';
 import { proseOf } from '../../text/spans';
 import { attempt, spend, startAnswer } from '../algebra/budget';
-import { fromDecimal, show } from '../algebra/rational';
+import { fromDecimal, rational, show } from '../algebra/rational';
 import type { Comparison } from '../question/rules';
 import { onlyKey, type Forms } from './forms';
 import { readList } from './lists';
@@ -20,6 +20,7 @@ const STEPS_PER_CHARACTER = 10;
 
 const INTEGER = /^(?:-?[1-9]\d*|0)$/;
 const DECIMAL = /^-?\d{1,20}\.\d{1,20}$/;
+const SLASHED = /^([1-9]\d{0,3})\/([1-9]\d{0,3})(?= \p{L}|$)/u;
 /** "(C) 42", where the question held its own options. A second letter would make it two choices. */
 const CHOSEN_OPTION = /^\(?([A-Z])\) (?!.*\b[A-Z]\))(?!or |and )\S/;
 /** Three digits after the comma could be thousands, so those are left alone. */
@@ -50,10 +51,14 @@ function evaluated(answer: string, comparison: Comparison): Forms | null {
       .flatMap(({ key, unnamed }) => (unnamed === undefined ? [key] : [key, unnamed]))
       .flatMap((form) => [form + marks, form]),
   );
-  const { inOrder } = readings[0]!;
+  const { inOrder, asSet } = readings[0]!;
+  // 120/80 and 150/100 may be two readings, scores or dates, though either may be short for 3/2.
+  const [pair, top, bottom] = SLASHED.exec(text) ?? [];
+  if (pair && rational(BigInt(top!), BigInt(bottom!)).d !== BigInt(bottom!))
+    return { key: `${pair} for ${key!}`, shorter: [key!, ...shorter], aliases: [] };
   return {
     key: key!,
-    shorter,
+    shorter: asSet === undefined ? shorter : [...shorter, asSet + marks],
     aliases: inOrder === undefined ? [] : [inOrder + marks],
     counted: splitQualifier(text)?.qualifier,
   };

@@ -1,20 +1,29 @@
-/** What a question says about the answer that it wants. A missed cue splits a vote, at worst. */
+/** What a question says about the answer that it wants. A cue only enables a merge, so a missed one costs a vote. */
 import { anyWord } from '../../text/rewrite';
+import { contentOf, wordsOf } from './wording';
 
 export interface Cues {
   /** Whether the question uses this word or phrase, in any case. */
-  mentions(words: string): boolean;
+  mentions: (words: string) => boolean;
+  /** Whether some words say what the question said and no more, as "the capital of Kenya" does. */
+  restates: (text: string) => boolean;
+  /** Whether the question gives this stem as a fact. It only offers those of "up or down?". */
+  supplies: (stem: string) => boolean;
+  /** The same for a number as it is written, such as `$1,200`. */
+  suppliesFigure: (figure: string) => boolean;
   /** It asks for reasons or advice, so a result in a reply's last sentence is no answer. */
   wantsEssay: boolean;
   /** It asks what, who or how, so a reply that starts with "Yes," is only being polite. */
   rulesOutYesNo: boolean;
-  /** It asks who or which, so a number alone is not the whole answer. */
+  /** A yes or a no is all that it asks for. "Are there any good tools?" asks for more. */
+  wantsYesOrNo: boolean;
+  /** It asks who or which, so the answer may be a name that it gave. */
   wantsName: boolean;
-  /** It asks how many or how much, or for a calculation. */
+  /** It asks for a quantity, so the one figure in a sentence is the answer. */
   wantsAmount: boolean;
   /** It asks which option is wrong, or the like. */
   isNegative: boolean;
-  /** `1, 2` and `2, 1` are different answers to it. */
+  /** `1, 2` and `2, 1` are different answers to it, unless it asks for a set such as roots. */
   ordered: boolean;
   /** So are `hello` and `Hello`. */
   caseSensitive: boolean;
@@ -28,6 +37,14 @@ const ESSAY = anyWord(`why explain describe discuss compare summari[sz]e write d
 const AMOUNT =
   anyWord(`how~(?:many|much|long|old|far) calculate compute solve evaluate cu[aá]nt[oa]s?
   calcula combien wie~viele? berechne quant[oaie]s? сколько berapa 多少 几 计算 いくつ いくら 몇 कितन[ाेी]`);
+const QUANTITY = new RegExp(
+  String.raw`${
+    anyWord(`how~(?:tall|high|fast|heavy|big|large|wide|deep|often|hot|cold) convert 何[個人枚本円回時日年分歳台匹]
+    (?:what(?:['’]s|~is|~are|~was|~were|~will)?|find|determine|give)(?:~[\\w'’-]+){0,5}?~(?:total|sum|number|amount|value|price|cost|percent(?:age)?|probability|ratio|rate|average|area|volume|perimeter|length|distance|speed|weight|age|margin|remainder)`)
+      .source
+  }|\d ?(?:[+*×÷^]|%? of|times|plus|minus|divided by| [-/x]) ?\d`,
+  'iu',
+);
 const ONE_THING = anyWord('what~(?:is|are|was|were)(?!~the~best~way) which who when where find');
 const NEGATIVE = anyWord('not except least false incorrect wrong never 不 错误');
 const IDENTIFIER = anyWord(
@@ -46,14 +63,27 @@ const NOT_YES_OR_NO = new RegExp(
 );
 const YES_OR_NO = /\b(?:yes|true)\W{1,3}(?:or\W{1,3})?(?:no|false)\b/i;
 
+const AUXILIARY = anyWord(`is are am was were do does did can could will would has have must may
+  isn't doesn't ist sind kann darf est-ce es son puede apakah`);
+const CLOSED = new RegExp(
+  String.raw`(?:^|[.!?:,\n¿]\s{0,3})${AUXILIARY.source}[^\n?]{0,300}(?:\?|$)|吗|是否| ли `,
+  'iu',
+);
+/** In a question that is worded for a yes or no, these ask for ideas or advice. */
+const INVITES =
+  anyWord(`there you some\\w* any\\w* ways? ideas? tips? options? good better best worth
+  possible help\\w* etwas algo algun\\w* quelque\\w*`);
+
+const SET =
+  anyWord(`roots? zeroe?s solutions (?:find|determine|list|are|enter)~all (?:possible|all~the)~values
+  (?:what|which)~values (?:prime~)?factors divisors eigenvalues asymptotes intercepts in~any~order set~of
+  nullstellen lösungen raíces soluciones racines корни 的根 所有`);
+const SOLVE = anyWord('solve löse resuelve résoudre résous решите 解方程');
+/** These give a set an order, or make its members the values of different unknowns. */
 const ORDER =
-  anyWord(`sort(?:s|ed|ing)?(?!~of) in~(?!any~)(?:\\w+~){0,2}order(?!~to~|~for~) rank(?:ed|ing)?(?!~of)
-  (?:order|arrange|reverse)~(?:the|these|them|this|by|\\d+) (?:what|which|the)~order (?:a|de)scending respectively
-  chronological\\w* (?:small|large|low|high|old|short|long|earli|lea|great|bigg)\\w*~(?:to|first)
-  (?:are|list|give|write|find)~the~(?:first|next|last)~\\w+ sequence~of~(?:moves|steps) (?:shortest|which)~(?:path|route)
-  traversal prints? outputs? returns? (?:find|are)~the~coordinates
-  orden\\w* ordre tri(?:er|ez|e) reihenfolge ordne ordin\\w+ urut\\w* \\p{L}*(?:сортир|порядо?к)\\p{L}*
-  排序 排列 顺序 依次 分别 从[大小] 順 並べ 정렬 순서`);
+  anyWord(`sort(?:s|ed|ing)? (?<!any~)order(?!~to~) arrange (?:a|de)scending respectively
+  (?:small|large|big|low|high|lea|great)\\w*(?:~\\w+)?~(?:to|first) pairs? triples? system coordinates [a-z](?:,|~and)~[b-z]
+  orden\\w* ordre reihenfolge \\p{L}*порядо?к\\p{L}* 排序 排列 顺序 依次 分别 从[大小]`);
 const FIND_ALL = /\b(?:find|determine|what are) all\b[^\n]*/i;
 const CASE =
   /\b(?:upper|lower|swap|camel|title)[- ]?case|case.sensitive|capitali[sz]|\w\(.{0,200}\).{0,60}(?:return|print|output|==)|\bprint\(|\bdef |```/i;
@@ -67,24 +97,49 @@ export function cuesOf(question: string, history: readonly string[] = []): Cues 
   // "Now do the same for 5, 3, 1" relies on an earlier turn.
   const instructions = history.filter((turn) => /^(?:User|System)/.test(turn)).slice(-2);
   const wider = [...instructions.map(ends), text].join('\n');
-  const wantsAmount = AMOUNT.test(text);
+  // Most replies mark their answer, and then the question's words are never needed.
+  let known: ReturnType<typeof vocabularyOf> | undefined;
+  const vocabulary = () => (known ??= vocabularyOf(text));
+  const wantsEssay = ESSAY.test(text) && !AMOUNT.test(text) && !ONE_THING.test(text);
+  // In "three integers in increasing order… Find all values of m", the order is not the answer's.
+  const asking = FIND_ALL.exec(text)?.[0] ?? wider;
+  const asksForSet = SET.test(asking) || (SOLVE.test(asking) && text.split('=').length <= 2);
+  const closed = CLOSED.exec(text)?.[0];
   return {
     mentions: (words) => hasWord(lower, words.toLowerCase()),
-    wantsEssay: ESSAY.test(text) && !wantsAmount && !ONE_THING.test(text),
+    restates(words) {
+      const content = contentOf(wordsOf(words));
+      return content.length > 0 && content.every((stem) => vocabulary().all.has(stem));
+    },
+    supplies: (stem) => vocabulary().supplied.has(stem),
+    suppliesFigure: (figure) =>
+      wordsOf(figure.replace(/[^\p{Nd}.,]/gu, ' ')).every((digits) =>
+        vocabulary().supplied.has(digits),
+      ),
+    wantsEssay,
     rulesOutYesNo: NOT_YES_OR_NO.test(text) && !YES_OR_NO.test(wider),
+    wantsYesOrNo: YES_OR_NO.test(wider) || (closed !== undefined && !INVITES.test(closed)),
     wantsName: NAME.test(
       text
         .slice(-200)
         .split(/[.\n] ?(?=\p{Lu})/u)
         .at(-1)!,
     ),
-    wantsAmount,
+    wantsAmount: !wantsEssay && (AMOUNT.test(text) || QUANTITY.test(text)),
     isNegative: NEGATIVE.test(text),
-    // In "three integers in increasing order… Find all values of m", the order is not the answer's.
-    ordered: ORDER.test(FIND_ALL.exec(text)?.[0] ?? wider),
+    ordered: !asksForSet || ORDER.test(asking),
     caseSensitive: CASE.test(text),
     digitsAreText: IDENTIFIER.test(text),
   };
+}
+
+function vocabularyOf(text: string): Record<'all' | 'supplied', Set<string>> {
+  const words = wordsOf(text).filter((word) => !/^(?:an?|the)$/.test(word));
+  const offered = contentOf(
+    words.filter((_, at) => words[at - 1] === 'or' || words[at + 1] === 'or'),
+  );
+  const all = contentOf(words);
+  return { all: new Set(all), supplied: new Set(all.filter((stem) => !offered.includes(stem))) };
 }
 
 function ends(text: string): string {

@@ -21,7 +21,7 @@ const FIRST_DRAFT = {
   domain: '',
   metric: 'outcome',
   traffic: '100',
-  arms: ['majority', 'wmv'].map((aggregator): ArmDraft => ({
+  arms: ['majority', 'squared'].map((aggregator): ArmDraft => ({
     ...BLANK_ARM,
     name: aggregator,
     strategy: { aggregator },

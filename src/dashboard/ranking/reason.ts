@@ -10,6 +10,7 @@ export interface Outcome {
 }
 
 const BY_VOTE: Record<string, string> = {
+  squared: 'the candidates that gave this answer have the highest total of squared scores',
   wmv: 'the candidates that gave this answer have the highest total score',
   logit: 'the candidates that gave this answer have the highest total log-odds',
   fitted: 'the fit gives this answer the best chance of being right',

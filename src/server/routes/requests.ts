@@ -33,6 +33,10 @@ export const LoggedRequest = z
       z.object({
         group: z.int().nullable(),
         complete: z.boolean(),
+        calling: z
+          .boolean()
+          .optional()
+          .describe('Whether it called a tool, in a pool where any did.'),
         score: z.number().nullable(),
         model: z.string().optional(),
         step_scores: z.array(z.number()),

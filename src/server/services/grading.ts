@@ -1,10 +1,10 @@
 /** Grades a logged request against a gold answer, and records feedback. */
 import {
+  FULLY_GRADED_VERSIONS,
   goldKeys,
-  KEY_VERSION,
   keysOfOptionText,
   matchesGold,
-  readGold,
+  unmarkedGoldKeys,
 } from '../../answers/grading';
 import { letterAt } from '../../conversations/options';
 import type { FeedbackReply } from '../../experiments/feedback';
@@ -18,10 +18,12 @@ import type { Row } from '../store/schema';
 import { fingerprintOf, type Hash } from './hash';
 
 const OLDER_KEYS =
-  'This request was logged by an earlier version, which compared answers by other rules, so the gold answer cannot be matched against it.';
+  'This request was logged by an earlier version, which compared answers by other rules. The gold answer matches none of its answers, but that does not show them wrong.';
 
 const OTHER_SECRET =
   'This request was logged under another LOG_SECRET, so the gold answer cannot be matched against it. Send it again once that secret is back.';
+
+const GRADE_STANDS = ' Its earlier grade stands. If that was for another gold answer, withdraw it.';
 
 const OPEN_ENDED =
   'This request was open-ended, so it has no answer to compare with the gold one. Send a reward.';
@@ -57,7 +59,9 @@ export async function recordFeedback(
   await writeFeedback(db, row, feedback, grade);
   if (grade)
     return { correct: grade.correct, reason: grade.correct === null ? OPEN_ENDED : undefined };
-  return { correct: null, reason: isOurs ? OLDER_KEYS : OTHER_SECRET };
+  const { correct = null } = (await readRow(db, id)) ?? {};
+  const reason = isOurs ? OLDER_KEYS : OTHER_SECRET;
+  return { correct, reason: correct === null ? reason : reason + GRADE_STANDS };
 }
 
 async function sharesSecret(
@@ -66,7 +70,7 @@ async function sharesSecret(
 ): Promise<boolean> {
   if (fingerprint) return fingerprint === (await fingerprintOf(hash));
   if (!options || answers.length === 0) return true;
-  // Of release 0.1.0's rows only those with options are graded, and their answers are letters.
+  // Release 0.1.0 kept no fingerprint. Only with options can its rows be graded wrong, and their answers are letters.
   const letters = await Promise.all(options.map((_, index) => hash(id, letterAt(index))));
   return answers.flat().some((answer) => letters.includes(answer));
 }
@@ -92,26 +96,34 @@ async function gradeRow(row: Row, gold: string, hash: Hash): Promise<Grade | nul
 /** The row has only hashes, so the gold answer is hashed in the same way and compared as one. */
 async function groupsMatching(
   gold: string,
-  { answer_format: format, answer_rules, answers, options }: Row,
+  { answer_format: format, answer_rules, answers, options, gold_groups: earlier }: Row,
   hash: (key: string) => Promise<string>,
 ): Promise<number[] | null> {
   if (format === 'none') return [];
   const rules = { ...answer_rules, format, options: options?.map(() => '') };
-  const isCurrent = answer_rules?.keys === KEY_VERSION;
-  // Grading only the older rows whose keys happen to match would count their successes alone.
-  if (!isCurrent && !options) return null;
-
   const answer = (options && (await letterOfOption(gold, options, hash))) ?? gold;
-  let keys: string[];
-  try {
-    // A letter has always been its own key.
-    keys = isCurrent ? goldKeys(answer, rules) : [readGold(answer, rules)];
-  } catch (error) {
-    if (isCurrent || !(error instanceof StepvoteError)) throw error;
-    return null;
+  const hashAll = (keys: string[]) => Promise.all(keys.map(hash));
+
+  async function matching(): Promise<number[]> {
+    const { own, shorter } = answer_rules
+      ? { own: goldKeys(answer, rules), shorter: [] }
+      : unmarkedGoldKeys(answer, rules);
+    const [expected, shortened] = [await hashAll(own), await hashAll(shorter)];
+    return answers.flatMap((hashes, group) =>
+      matchesGold(hashes, expected) || shortened.includes(hashes[0]!) ? [group] : [],
+    );
   }
-  const expected = await Promise.all(keys.map(hash));
-  return answers.flatMap((hashes, group) => (matchesGold(hashes, expected) ? [group] : []));
+  if (FULLY_GRADED_VERSIONS.includes(answer_rules?.keys ?? 1)) return matching();
+
+  const groups = await matching().catch((error: unknown) => {
+    if (error instanceof StepvoteError) return null;
+    throw error;
+  });
+  // A letter has always been its own key, so with options even no match is certain.
+  if (!groups || options) return groups;
+  // The row's own rules may have matched the same gold answer with more groups than today's do.
+  if (groups.some((group) => earlier?.includes(group))) return earlier;
+  return groups.length > 0 ? groups : null;
 }
 
 /** The letter of the one option that has `gold` as its text. A lone letter that is offered is a label. */

@@ -93,6 +93,15 @@ function previewOf({ pool, order, error }: Decision): Entry['preview'] {
 function answerRulesOf({ rules, candidates }: Decision['pool']): AnswerRules {
   const { format, options, ...comparison } = { ...rules };
   const standAlone = candidates.some((candidate) => candidate.standsAlone);
-  const flags = Object.entries({ ...comparison, standAlone });
+  const those = (role: 'calling' | 'unparsed') => {
+    const indices = candidates.flatMap((candidate, index) => (candidate[role] ? index : []));
+    return indices.length > 0 && indices;
+  };
+  const flags = Object.entries({
+    ...comparison,
+    standAlone,
+    calling: those('calling'),
+    unparsed: those('unparsed'),
+  });
   return { keys: KEY_VERSION, ...Object.fromEntries(flags.filter(([, isSet]) => isSet)) };
 }

@@ -1,10 +1,9 @@
 /** Reads logged requests back. */
 import * as z from 'zod';
 import type { Services } from '.';
-import { KEY_VERSION } from '../../answers/grading';
 import { StepvoteError } from '../../lib/errors';
-import { readCandidate } from '../../ranking/candidate';
-import { readPool } from '../../ranking/pool';
+import { readCandidate, type Candidate } from '../../ranking/candidate';
+import { poolOf, readPrompt } from '../../ranking/pool';
 import type { CandidateInput } from '../../ranking/request';
 import { MAX_STEPS, splitSteps } from '../../text/steps';
 import { readRows, type RowFilters } from '../store/browsing';
@@ -28,7 +27,7 @@ export async function findRequest({ db, writer }: Services, id: string) {
   }
   const request = asLogged(found);
   const { text } = found;
-  const answers = text && found.row.answer_rules?.keys === KEY_VERSION ? answersIn(text) : [];
+  const answers = text && found.row.answer_rules ? answersIn(text) : [];
   const candidates = request.candidates.map((candidate, index) => ({
     ...candidate,
     steps: text
@@ -49,7 +48,7 @@ export function asLogged({
   text,
   gold,
 }: Awaited<ReturnType<typeof readRequests>>[number]) {
-  const candidates = ballotsIn(row).map(({ standsAlone, ...ballot }, index) => ({
+  const candidates = ballotsIn(row).map(({ standsAlone, unparsed, ...ballot }, index) => ({
     ...ballot,
     model: row.candidate_models?.[index] ?? undefined,
     step_scores: stepScores?.[index] ?? [],
@@ -70,8 +69,17 @@ export async function listRequests(
   return { requests: rows.map(({ row, ...preview }) => ({ ...outcomeOf(row), ...preview })), next };
 }
 
+/** As today's rules read them. */
 function answersIn(text: StoredText): (string | null)[] {
-  return readPool(text).candidates.map(({ answer }) => answer);
+  const { candidates } = poolOf(readPrompt(text), text.candidates.map(readUnscored));
+  return candidates.map(({ answer }) => answer);
+}
+
+/** Its own scores are left out, since they may be for steps that an earlier version split otherwise. */
+function readUnscored(stored: CandidateInput): Candidate {
+  const unscored =
+    typeof stored === 'object' && stored ? { ...stored, score: null, step_scores: null } : stored;
+  return readCandidate(unscored, 0);
 }
 
 /** A row without its lists. */
@@ -93,8 +101,7 @@ function outcomeOf(row: Row) {
 
 /** Undefined where an earlier version split the text otherwise, so that its scores would not line up. */
 function stepsOf(stored: CandidateInput, scoredSteps: number): string[] | undefined {
-  const unscored = typeof stored === 'object' && stored ? { ...stored, step_scores: null } : stored;
-  const { text, steps } = readCandidate(unscored, 0);
+  const { text, steps } = readUnscored(stored);
   if (scoredSteps === 0 || scoredSteps === steps.length) return steps;
   // Release 0.1.0 split JSON and tables by line.
   const byLine = splitSteps(text, MAX_STEPS, false).steps;

@@ -1,7 +1,8 @@
 /** What `store: true` keeps of a request. */
+import { withoutHttpExchanges } from '../../conversations/ai-sdk';
 import { withoutPayload } from '../../conversations/parts';
 import { StepvoteError } from '../../lib/errors';
-import type { Pool } from '../../ranking/pool';
+import { promptFieldsOf, type Pool } from '../../ranking/pool';
 import type { StoredText } from '../store/schema';
 
 /** A D1 row holds 2,000,000 bytes, and a gold answer may join the text later. */
@@ -12,7 +13,7 @@ const MAX_TEXT_BYTES = 1_980_000;
  * out. Call it before scoring: too much is refused.
  */
 export function textToStore(
-  { question, messages, options, answer_format, candidates }: StoredText,
+  request: StoredText,
   pool: Pick<Pool, 'prompt' | 'candidates'>,
 ): string {
   const unreadable = [
@@ -23,7 +24,7 @@ export function textToStore(
     unreadable.map((part) => [part.source, withoutPayload(part)]),
   );
   const text = JSON.stringify(
-    { question, messages, options, answer_format, candidates },
+    { ...promptFieldsOf(request), candidates: request.candidates.map(withoutHttpExchanges) },
     stubs.size > 0 ? (_, value: unknown) => stubs.get(value) ?? value : undefined,
   );
   const bytes = new TextEncoder().encode(text).length;

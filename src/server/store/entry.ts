@@ -29,6 +29,8 @@ export function ballotsIn(row: BallotColumns & Pick<Row, 'answer_rules'>): Ballo
   return row.candidate_groups.map((group, index) => ({
     group: group === INCOMPLETE ? null : group,
     standsAlone: group === null && row.answer_rules?.standAlone,
+    calling: row.answer_rules?.calling?.includes(index),
+    unparsed: row.answer_rules?.unparsed?.includes(index),
     complete: group !== INCOMPLETE,
     score: row.candidate_scores[index]!,
   }));

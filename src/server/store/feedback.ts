@@ -28,8 +28,11 @@ const isLatest = (field: 'gold' | 'reward') =>
   `id = ?1 and max(coalesce(${field}_at, 0), coalesce(${field}_withdrawn_at, 0)) <= ?2`;
 
 const SET_REWARD = `update requests set reward = ?3, reward_at = ?2 where ${isLatest('reward')}`;
-const SET_GRADE = `update requests set gold_groups = ?3, correct = ?4, majority_correct = ?5, gold_at = ?6
+const SET_GRADE = `update requests set gold_groups = ?3, correct = ?4, majority_correct = ?5, gold_at = ?2
   where ${isLatest('gold')}`;
+/** Only stored text can show that the earlier grade was for another gold answer than `?3`. */
+const UNDO_GRADE = `update requests set gold_groups = null, correct = null, majority_correct = null, gold_at = null
+  where ${isLatest('gold')} and (select gold from texts where id = ?1) != ?3`;
 const KEEP_GOLD = `update texts set gold = ?3 where id = (select id from requests where ${isLatest('gold')})`;
 
 const WITHDRAW = {
@@ -40,7 +43,7 @@ const WITHDRAW = {
 
 const flag = (value: boolean | null) => (value === null ? null : Number(value));
 
-/** A null `grade` says that the gold answer could not be graded, which undoes an earlier grade. */
+/** A null `grade` says that the gold answer could not be graded, which leaves an earlier grade unless that is known to be for another. */
 export async function writeFeedback(
   { $client: d1 }: Database,
   row: Row,
@@ -49,11 +52,18 @@ export async function writeFeedback(
 ): Promise<void> {
   const changes = reward == null ? [] : [d1.prepare(SET_REWARD).bind(id, at, reward)];
   if (grade !== undefined) {
-    const columns = grade
-      ? [JSON.stringify(grade.goldGroups), flag(grade.correct), flag(grade.majorityCorrect), at]
-      : [null, null, null, null];
     changes.push(
-      d1.prepare(SET_GRADE).bind(id, at, ...columns),
+      grade
+        ? d1
+            .prepare(SET_GRADE)
+            .bind(
+              id,
+              at,
+              JSON.stringify(grade.goldGroups),
+              flag(grade.correct),
+              flag(grade.majorityCorrect),
+            )
+        : d1.prepare(UNDO_GRADE).bind(id, at, gold),
       d1.prepare(KEEP_GOLD).bind(id, at, gold),
     );
   }

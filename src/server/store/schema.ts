@@ -6,6 +6,7 @@ import type { Experiment } from '../../experiments/definition';
 import type { Assessment } from '../../fitting/assess';
 import type { ErrorCode } from '../../lib/errors';
 import type { Fit } from '../../ranking/fit';
+import type { PromptFields } from '../../ranking/pool';
 import type { RerankReply } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
 
@@ -15,10 +16,13 @@ const count = () => integer().notNull();
 
 /** How a request's answers were read. A field that is absent is false. */
 export interface AnswerRules extends Comparison {
-  /** Rises whenever an answer's key changes, since the hashes of earlier keys then match nothing. */
+  /** Rises whenever an answer's key changes, since the hashes of earlier keys may then match nothing. */
   keys: number;
   /** Whether a candidate with no answer competed on its own score. */
   standAlone?: boolean;
+  /** The candidates that called a tool, and those among them that could not be served for writing it as text. */
+  calling?: number[];
+  unparsed?: number[];
 }
 
 /** One row for each valid request. It holds none of the caller's text. Times are ms since 1970. */
@@ -130,10 +134,7 @@ export const stepScores = sqliteTable('step_scores', {
   scores: json<number[][]>().notNull(),
 });
 
-export type StoredText = Pick<
-  RerankRequest,
-  'question' | 'messages' | 'options' | 'answer_format' | 'candidates'
->;
+export type StoredText = PromptFields & Pick<RerankRequest, 'candidates'>;
 
 /** What callers asked us to keep with `store: true`, as they sent it, less images, audio and files. */
 export const texts = sqliteTable('texts', {
@@ -179,6 +180,8 @@ export const experiments = sqliteTable('experiments', {
   metric: text().$type<Experiment['metric']>().notNull(),
   traffic: real().notNull().default(1),
   base: json<Experiment['base']>(),
+  /** The column's own default is what releases ran that did not write it. */
+  default_aggregator: text().$type<Experiment['default_aggregator']>().notNull().default('wmv'),
   winner: text(),
   created_at: integer().notNull(),
   started_at: integer(),

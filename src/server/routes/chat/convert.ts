@@ -1,8 +1,10 @@
 /** Between OpenAI's chat completions and a search. */
+import type * as z from 'zod';
 import { fieldsOf } from '../../../conversations/parts';
 import { StepvoteError } from '../../../lib/errors';
 import type { Generator } from '../../../llm/generator';
 import { readPrompt, type Prompt } from '../../../ranking/pool';
+import { DemandFields } from '../../../ranking/request';
 import type { Task } from '../../../search/generate';
 import type { SearchOptions } from '../../../search/request';
 import type { RequestContext } from '../../services/context';
@@ -21,8 +23,10 @@ export function readChatRequest(
   }
   const given = body.stepvote ?? {};
   const messages = tidyMessages(body.messages);
-  const prompt = readPrompt({ ...given, messages });
   const parameters = forGenerator(body);
+  const demanded = demandFieldsOf(parameters);
+  const read = readPrompt({ ...given, ...demanded, messages });
+  const prompt = { ...read, demands: { ...read.demands, parsedCallsOnly: !!demanded.tools } };
 
   // Such a request also stays out of an arm's step search.
   const needsSample = fieldThatNeedsSample(parameters, prompt, given);
@@ -31,6 +35,7 @@ export function readChatRequest(
   }
   const request = {
     ...given,
+    ...demanded,
     ...(needsSample && { search: 'sample' as const }),
     messages,
     max_completion_tokens: body.max_completion_tokens ?? body.max_tokens,
@@ -43,6 +48,16 @@ export function readChatRequest(
     max_completion_tokens: body.max_completion_tokens ?? undefined,
   };
   return { task: { generator, chat, prompt }, request };
+}
+
+/** A value that `/rerank` would refuse still goes to the generator, which may know it, and demands nothing. */
+function demandFieldsOf(parameters: Record<string, unknown>): z.infer<typeof DemandFields> {
+  const { tools, tool_choice, response_format } = DemandFields.shape;
+  return {
+    tools: tools.safeParse(parameters.tools ?? parameters.functions).data,
+    tool_choice: tool_choice.safeParse(parameters.tool_choice).data,
+    response_format: response_format.safeParse(parameters.response_format).data,
+  };
 }
 
 /** A step search continues a message, which would start a grammar or a call again. Its scorer cannot see an image. */

@@ -1,0 +1,1 @@
+ALTER TABLE `experiments` ADD `default_aggregator` text DEFAULT 'wmv' NOT NULL;

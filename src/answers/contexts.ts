@@ -1,0 +1,82 @@
+/**
+ * Tells apart equal answers whose sentences disagree. "Raise it by 5 mg" and "Lower it by 5 mg" both
+ * give `5 mg`, and it is the rest of each sentence, its context, that splits them.
+ */
+import type { Cues } from './question/cues';
+import {
+  contentOf,
+  isFunctionWord,
+  isGrammar,
+  isPronoun,
+  stemOf,
+  wordsOf,
+} from './question/wording';
+
+interface Context {
+  words: string[];
+  content: Set<string>;
+  /** The content that the question did not supply. */
+  news: string[];
+  /** Whether it is in a language whose denials and bounds we know, and so have ruled out. */
+  isUnderstood: boolean;
+}
+
+/** A label for each context of one answer. Those with equal labels vote together. */
+export function tellApart(texts: readonly string[], cues: Cues): string[] {
+  const distinct = [...new Set(texts)];
+  if (distinct.length === 1) return texts.map(() => '');
+  const contexts = distinct.map((text) => read(text, cues));
+  const rivals = contexts.map((a) => contexts.flatMap((b, at) => (disagree(a, b, cues) ? at : [])));
+  if (rivals.every(({ length }) => length === 0)) return texts.map(() => '');
+
+  // One that says less could mean either side of a disagreement, so it joins neither.
+  const news = contexts.map((context) => context.news.join(' '));
+  const labels = rivals.map(
+    (own, at) => `${news[at]!}|${own.filter((rival) => news[rival] === news[at]).join()}`,
+  );
+  return texts.map((text) => labels[distinct.indexOf(text)]!);
+}
+
+function read(text: string, cues: Cues): Context {
+  const words = wordsOf(text);
+  const content = new Set(contentOf(words));
+  return {
+    words,
+    content,
+    news: [...content].filter((stem) => !cues.supplies(stem)).sort(),
+    // Shorter words, such as "to" and "a", are also words of other languages.
+    isUnderstood:
+      cues.wantsAmount || words.some((word) => isFunctionWord(word) && /^is$|.../.test(word)),
+  };
+}
+
+function disagree(a: Context, b: Context, cues: Cues): boolean {
+  return differsInOnePlace(a.words, b.words, cues) || contradicts(a, b) || contradicts(b, a);
+}
+
+/** `a` says something new that `b` does not, and `b` says something else in its place. */
+function contradicts(a: Context, b: Context): boolean {
+  if (a.news.every((stem) => b.content.has(stem))) return false;
+  return !a.isUnderstood || [...b.content].some((stem) => !a.content.has(stem));
+}
+
+/** One word is replaced, or two change places: "Ann owes Bob", "Bob owes Ann". */
+function differsInOnePlace(a: string[], b: string[], cues: Cues): boolean {
+  if (a.length !== b.length) return false;
+  const standsFor = (pronoun: string, word: string): boolean =>
+    isPronoun(pronoun) && !isFunctionWord(word) && cues.supplies(stemOf(word));
+  const isSame = (x: string, y: string): boolean =>
+    x === y ||
+    stemOf(x) === stemOf(y) ||
+    (isGrammar(x) && isGrammar(y)) ||
+    standsFor(x, y) ||
+    standsFor(y, x);
+
+  const places: number[] = [];
+  for (let at = 0; at < a.length && places.length <= 2; at++)
+    if (!isSame(a[at]!, b[at]!)) places.push(at);
+  const [i = 0, j = 0] = places;
+  return (
+    places.length === 1 || (places.length === 2 && j > i + 1 && a[i] === b[j] && a[j] === b[i])
+  );
+}
