@@ -2,11 +2,14 @@
  * Tells apart equal answers whose sentences disagree. "Raise it by 5 mg" and "Lower it by 5 mg" both
  * give `5 mg`, and it is the rest of each sentence, its context, that splits them.
  */
+import { range } from '../lib/numbers';
+import type { Found } from './finding/found';
 import type { Cues } from './question/cues';
 import {
   contentOf,
   isFunctionWord,
   isGrammar,
+  isMinor,
   isPronoun,
   stemOf,
   wordsOf,
@@ -22,15 +25,24 @@ interface Context {
 }
 
 /** A label for each context of one answer. Those with equal labels vote together. */
-export function tellApart(texts: readonly string[], cues: Cues): string[] {
+export function tellApart(answers: readonly Found[], cues: Cues): string[] {
+  const texts = answers.map(({ context = '' }) => context.trim());
   const distinct = [...new Set(texts)];
   if (distinct.length === 1) return texts.map(() => '');
   const contexts = distinct.map((text) => read(text, cues));
-  const rivals = contexts.map((a) => contexts.flatMap((b, at) => (disagree(a, b, cues) ? at : [])));
-  if (rivals.every(({ length }) => length === 0)) return texts.map(() => '');
+  // Asked who or which, replies describe one name in many ways: "wrote it", "is the author".
+  const isName = cues.wantsName && answers.every(({ answer }) => !/\d/.test(answer));
+  const disagree = (a: Context, b: Context): boolean =>
+    differsInOnePlace(a.words, b.words, cues) ||
+    (!isName && (contradicts(a, b) || contradicts(b, a)));
+  const rivals = contexts.map((a) =>
+    range(contexts.length).filter((at) => disagree(a, contexts[at]!)),
+  );
 
-  // One that says less could mean either side of a disagreement, so it joins neither.
-  const news = contexts.map((context) => context.news.join(' '));
+  // One that agrees with all could mean either side of a disagreement, so it joins only those with no news.
+  const news = contexts.map((context, at) =>
+    rivals[at]!.length > 0 ? context.news.join(' ') : '',
+  );
   const labels = rivals.map(
     (own, at) => `${news[at]!}|${own.filter((rival) => news[rival] === news[at]).join()}`,
   );
@@ -50,14 +62,11 @@ function read(text: string, cues: Cues): Context {
   };
 }
 
-function disagree(a: Context, b: Context, cues: Cues): boolean {
-  return differsInOnePlace(a.words, b.words, cues) || contradicts(a, b) || contradicts(b, a);
-}
-
 /** `a` says something new that `b` does not, and `b` says something else in its place. */
 function contradicts(a: Context, b: Context): boolean {
-  if (a.news.every((stem) => b.content.has(stem))) return false;
-  return !a.isUnderstood || [...b.content].some((stem) => !a.content.has(stem));
+  const news = a.news.filter((stem) => !b.content.has(stem));
+  if (!a.isUnderstood && !news.every(isMinor)) return true;
+  return news.length > 0 && [...b.content].some((stem) => !a.content.has(stem));
 }
 
 /** One word is replaced, or two change places: "Ann owes Bob", "Bob owes Ann". */

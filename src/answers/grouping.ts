@@ -140,7 +140,7 @@ function group(
     ])
     .flatMap((equal) => {
       const labels = tellApart(
-        equal.map((at) => answers[at]!.context?.trim() ?? ''),
+        equal.map((at) => answers[at]!),
         cues,
       );
       return [...groupBy(equal, (at) => labels[equal.indexOf(at)]).values()];

@@ -2,7 +2,7 @@
  * Fenced code blocks, as chat models write them.
  *
  * On well-formed Markdown this agrees with CommonMark, and a test holds it to markdown-it. Models
- * also open a fence at the end of a sentence, or leave a list item's code unindented. CommonMark
+ * also open a fence at the end of a sentence, write on after a closing one, or leave a list item's code unindented. CommonMark
  * takes the closing fence of such a block for an opening one, which hides the rest of the reply.
  */
 
@@ -71,9 +71,14 @@ function opens({ run, before, after }: Mark): boolean {
   );
 }
 
-/** Backticks may also close a block at the end of its last line of code. */
+/** What follows an opening mark: a language, perhaps with attributes. */
+const LANGUAGE = /^(?:[\w+#.-]+$|[a-z][\w+#-]*(?:[:{]| +(?:\{|\w+=))|\{)/;
+
+/** Backticks may also close a block at the end of its last line of code, or have prose run on from them. */
 function closes({ run, before, after }: Mark, opening: Mark): boolean {
-  if (after || !run.startsWith(opening.run)) return false;
+  if (!run.startsWith(opening.run)) return false;
+  if (after)
+    return !before && run.startsWith('`') && !LANGUAGE.test(after) && !after.includes('```');
   return !before || /^[ \t>]*$/.test(before) || (run.startsWith('`') && !/\s$/.test(before));
 }
 

@@ -43,6 +43,8 @@ export function readPythonCalls(text: string): unknown {
     }
     if (after) return `"${word!}":`;
     if (token.startsWith(')')) return (closers.pop() ?? token) + (line ? ',' : '');
+    // JSON would take `true` and `null`, which in Python are undefined names.
+    if (/^(?:true|false|null)$/.test(token)) return '?';
     return token === ',' ? '' : asJson(token);
   });
   return readJson(`[${json}]`);

@@ -4,7 +4,7 @@ import { insideAny, proseOf, spansIn, type Span } from './spans';
 const ABBREVIATION = [
   String.raw`\.`,
   String.raw`\b(?:Mrs?|Ms|Dr|Prof|Gen|Col|Capt|Lt|Sgt|Sen|Rep|Gov|Rev|St|Mt|Fig|Eq|vs|cf|sq|approx|[a-zA-Z]\.[a-zA-Z])`,
-  String.raw`\p{L}(?=\. (?!(?:it|this|that|i|we|the|so|there)\b)\p{Ll})`, // Staph. aureus
+  String.raw`(?:\p{L}|\b\d\d?)(?=\. (?!(?:it|this|that|i|we|the|so|there|[x-z])\b)\p{Ll})`, // Staph. aureus, 13. ledna
   String.raw`\b(?:No|Nr|Vol|Art|Sec|Ch|pp?|ca|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?=\. \d)`,
   String.raw`\b[A-Z][a-z]{1,20} v`, // Roe v. Wade
   String.raw`\b[A-Z](?=\. (?:[a-z]|[A-Z]\.))`, // E. coli, J. K.

@@ -48,7 +48,7 @@ export function contextOf(written: string, answer: string): string {
 const HEDGE =
   /^(?:approximately|approx\.|about|roughly|around|≈|~|\\approx|大?约为?) ?(?=[\d$\\-])/i;
 const FILLER = new RegExp(
-  String.raw`^(?:,? ?${anyOf('therefore thus then indeed simply just clearly actually exactly still equal~to')},? )+`,
+  String.raw`^(?:,? ?${anyOf('therefore thus then indeed simply just clearly actually exactly still equal~to')}[,:]? )+`,
 );
 
 export const withoutHedge = (phrase: string): string => stripMarkup(phrase.replace(HEDGE, ''));
@@ -145,6 +145,10 @@ export const isValue = (phrase: string): boolean =>
   wordCount(phrase.replace(/\b(?:or|and|sqrt|sin|cos|tan|log|ln|pi|per|square)\b/g, '')) <= 2;
 
 const MINOR_WORD = new RegExp(`^${anyOf('of the and a an in on for to de la van von da')}$`);
+
+/** Each run of capitalised words in a sentence. */
+export const NAME =
+  /(?<![\p{L}\d])\p{Lu}[\p{L}\d-]*(?:\.? (?:(?:of|the|de|la|van|von|da) )*[\p{Lu}\d][\p{L}\d-]*)*/gu;
 
 /** A proper name, a title or a date: every word but the minor ones starts with a capital or a digit. */
 export const isName = (phrase: string): boolean =>

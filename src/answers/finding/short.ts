@@ -75,8 +75,8 @@ function headline(text: string, cues: Reply['cues']): Found | null {
   const first = firstSentence(text.split('\n')[0]!, cues);
   const phrase = stripMarkup(first);
   const isAnswer = isValue(phrase)
-    ? !/[=:]|^\d\.$/.test(first)
+    ? !/[=:]|^\d\.$|^\p{L}/u.test(first)
     : isName(phrase) &&
-      (/^\*\*.*\.\*{0,2}$/.test(first) || (first.endsWith('.') && cues.mentions(phrase)));
+      (/^\*\*.*\.\*{0,2}$/.test(first) || (/\D\.$/.test(first) && cues.mentions(phrase)));
   return isAnswer && !/^(?:#|step)/i.test(phrase) ? { answer: phrase } : null;
 }

@@ -102,7 +102,7 @@ function read(
 
   // "Final answer: The area is 12."
   const isWords = isLabelled && !isValue(answer);
-  const result = isWords ? resultOf(sentence, cues, true) : null;
+  const result = isWords ? resultOf(sentence, cues, 'label') : null;
   const more = closingSentences(`${text.slice(sentence.length)}\n${statement.below ?? ''}`).join(
     ' ',
   );

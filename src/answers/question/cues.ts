@@ -1,12 +1,15 @@
 /** What a question says about the answer that it wants. A cue only enables a merge, so a missed one costs a vote. */
 import { anyWord } from '../../text/rewrite';
-import { contentOf, wordsOf } from './wording';
+import { blankedOut, spansIn } from '../../text/spans';
+import { contentOf, isMinor, wordsOf } from './wording';
 
 export interface Cues {
   /** Whether the question uses this word or phrase, in any case. */
   mentions: (words: string) => boolean;
   /** Whether some words say what the question said and no more, as "the capital of Kenya" does. */
   restates: (text: string) => boolean;
+  /** The stems of a text's words that say something which the question does not have. */
+  newsIn: (text: string) => string[];
   /** Whether the question gives this stem as a fact. It only offers those of "up or down?". */
   supplies: (stem: string) => boolean;
   /** The same for a number as it is written, such as `$1,200`. */
@@ -39,7 +42,7 @@ const AMOUNT =
   calcula combien wie~viele? berechne quant[oaie]s? сколько berapa 多少 几 计算 いくつ いくら 몇 कितन[ाेी]`);
 const QUANTITY = new RegExp(
   String.raw`${
-    anyWord(`how~(?:tall|high|fast|heavy|big|large|wide|deep|often|hot|cold) convert 何[個人枚本円回時日年分歳台匹]
+    anyWord(`how~(?:tall|high|fast|heavy|big|large|wide|deep|often|hot|cold) convert round~(?:your|to|the) in~(?:usd|dollars|euros|millions|billions|thousands|percent\\w*|units~of) 何[個人枚本円回時日年分歳台匹]
     (?:what(?:['’]s|~is|~are|~was|~were|~will)?|find|determine|give)(?:~[\\w'’-]+){0,5}?~(?:total|sum|number|amount|value|price|cost|percent(?:age)?|probability|ratio|rate|average|area|volume|perimeter|length|distance|speed|weight|age|margin|remainder)`)
       .source
   }|\d ?(?:[+*×÷^]|%? of|times|plus|minus|divided by| [-/x]) ?\d`,
@@ -105,26 +108,28 @@ export function cuesOf(question: string, history: readonly string[] = []): Cues 
   const asking = FIND_ALL.exec(text)?.[0] ?? wider;
   const asksForSet = SET.test(asking) || (SOLVE.test(asking) && text.split('=').length <= 2);
   const closed = CLOSED.exec(text)?.[0];
+  const newsIn = (words: string) =>
+    contentOf(wordsOf(words)).filter((stem) => !isMinor(stem) && !vocabulary().all.has(stem));
   return {
     mentions: (words) => hasWord(lower, words.toLowerCase()),
-    restates(words) {
-      const content = contentOf(wordsOf(words));
-      return content.length > 0 && content.every((stem) => vocabulary().all.has(stem));
-    },
+    restates: (words) =>
+      contentOf(wordsOf(words)).some((stem) => vocabulary().all.has(stem)) &&
+      newsIn(words).length === 0,
+    newsIn,
     supplies: (stem) => vocabulary().supplied.has(stem),
     suppliesFigure: (figure) =>
-      wordsOf(figure.replace(/[^\p{Nd}.,]/gu, ' ')).every((digits) =>
-        vocabulary().supplied.has(digits),
-      ),
+      figuresIn(figure).every((digits) => vocabulary().figures.has(digits)),
     wantsEssay,
     rulesOutYesNo: NOT_YES_OR_NO.test(text) && !YES_OR_NO.test(wider),
     wantsYesOrNo: YES_OR_NO.test(wider) || (closed !== undefined && !INVITES.test(closed)),
-    wantsName: NAME.test(
-      text
-        .slice(-200)
-        .split(/[.\n] ?(?=\p{Lu})/u)
-        .at(-1)!,
-    ),
+    wantsName:
+      !ESSAY.test(text) &&
+      NAME.test(
+        text
+          .slice(-200)
+          .split(/[.\n] ?(?=\p{Lu})/u)
+          .at(-1)!,
+      ),
     wantsAmount: !wantsEssay && (AMOUNT.test(text) || QUANTITY.test(text)),
     isNegative: NEGATIVE.test(text),
     ordered: !asksForSet || ORDER.test(asking),
@@ -133,14 +138,25 @@ export function cuesOf(question: string, history: readonly string[] = []): Cues 
   };
 }
 
-function vocabularyOf(text: string): Record<'all' | 'supplied', Set<string>> {
+function vocabularyOf(text: string): Record<'all' | 'supplied' | 'figures', Set<string>> {
   const words = wordsOf(text).filter((word) => !/^(?:an?|the)$/.test(word));
   const offered = contentOf(
     words.filter((_, at) => words[at - 1] === 'or' || words[at + 1] === 'or'),
   );
+  const given = (some: string[]) => new Set(some.filter((stem) => !offered.includes(stem)));
+  // The 2 of a formula's x^2 is no figure that a reply could repeat.
+  const formulas = spansIn(text).filter(
+    ({ kind, body }) => kind.endsWith('math') && /[a-z^]/i.test(body),
+  );
   const all = contentOf(words);
-  return { all: new Set(all), supplied: new Set(all.filter((stem) => !offered.includes(stem))) };
+  return {
+    all: new Set(all),
+    supplied: given(all),
+    figures: given(figuresIn(blankedOut(text, formulas))),
+  };
 }
+
+const figuresIn = (text: string): string[] => wordsOf(text).filter((word) => /^\p{Nd}/u.test(word));
 
 function ends(text: string): string {
   return text.length > 2 * REACH ? `${text.slice(0, REACH)}\n${text.slice(-REACH)}` : text;

@@ -3,7 +3,7 @@
 const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
 /** One of these in place of another changes nothing. */
-const GRAMMAR = setOf(`a an the this that these there its of in on at to for by with as and s
+const GRAMMAR = setOf(`a an the this that these there its of in on at to for by with as and than s
   is are was were be been will would so therefore thus hence then now also just simply exactly indeed
   about approximately approx roughly around total overall altogether all currently
   der die das den dem ein eine ist sind und für im von insgesamt also daher
@@ -12,10 +12,10 @@ const GRAMMAR = setOf(`a an the this that these there its of in on at to for by 
 
 const PRONOUNS = setOf('i you we he she it they your our his their er sie ella él elle 他 她');
 
-/** They only attach a result to its subject, though one is not as good as another: "has", "needs". */
-const LIGHT_VERBS = setOf(`has have had get gets got make makes made take takes took need needs cost
+/** They only attach a result to its subject, though one may not replace another: "has", "needs". */
+const LIGHT = setOf(`has have had get gets got make makes made take takes took need needs cost
   costs leaves leaving come comes equal equals totals totaled totalled gives amounts stood should must
-  can hat haben beträgt tiene hay reste 有`);
+  can value answer number result amount figure expression final given hat haben beträgt tiene hay reste 有`);
 
 const AS_SUBJECT: Record<string, string> = {
   me: 'i',
@@ -43,11 +43,14 @@ export const isGrammar = (word: string): boolean => GRAMMAR.has(word);
 export const isPronoun = (word: string): boolean => PRONOUNS.has(word);
 
 export const isFunctionWord = (word: string): boolean =>
-  GRAMMAR.has(word) || PRONOUNS.has(word) || LIGHT_VERBS.has(word);
+  GRAMMAR.has(word) || PRONOUNS.has(word) || LIGHT.has(word);
 
 /** Without an English ending, so that "opened" in a reply is the question's "open". */
 export const stemOf = (word: string): string =>
   word.replace(/(?<=[a-z]{4})(?:ing|e[ds]?|s)$|(?<=^[a-z]{3})s$/, '');
+
+/** In most languages so short a word is grammar. It may be "no" or "up", so it can still split a vote. */
+export const isMinor = (word: string): boolean => /^[a-z\u00E0-\u052F]{1,2}$/.test(word);
 
 /** The stems of the words that say something. */
 export const contentOf = (words: readonly string[]): string[] =>
