@@ -20,8 +20,8 @@ interface Context {
   content: Set<string>;
   /** The content that the question did not supply. */
   news: string[];
-  /** Whether it is in a language whose denials and bounds we know, and so have ruled out. */
-  isUnderstood: boolean;
+  /** Whether it may say more than another and still agree with it. */
+  mayAdd: boolean;
 }
 
 /** A label for each context of one answer. Those with equal labels vote together. */
@@ -29,9 +29,10 @@ export function tellApart(answers: readonly Found[], cues: Cues): string[] {
   const texts = answers.map(({ context = '' }) => context.trim());
   const distinct = [...new Set(texts)];
   if (distinct.length === 1) return texts.map(() => '');
-  const contexts = distinct.map((text) => read(text, cues));
-  // Asked who or which, replies describe one name in many ways: "wrote it", "is the author".
-  const isName = cues.wantsName && answers.every(({ answer }) => !/\d/.test(answer));
+  const isFigure = answers.every(({ answer }) => /\p{Nd}|\\/u.test(answer));
+  const contexts = distinct.map((text) => read(text, isFigure, cues));
+  // Asked who, replies describe one name in many ways: "wrote it", "is the author".
+  const isName = cues.wantsPerson && !isFigure;
   const disagree = (a: Context, b: Context): boolean =>
     differsInOnePlace(a.words, b.words, cues) ||
     (!isName && (contradicts(a, b) || contradicts(b, a)));
@@ -49,23 +50,25 @@ export function tellApart(answers: readonly Found[], cues: Cues): string[] {
   return texts.map((text) => labels[distinct.indexOf(text)]!);
 }
 
-function read(text: string, cues: Cues): Context {
+function read(text: string, isFigure: boolean, cues: Cues): Context {
   const words = wordsOf(text);
   const content = new Set(contentOf(words));
+  // Shorter words, such as "to" and "a", are also words of other languages.
+  const isUnderstood =
+    cues.wantsAmount || words.some((word) => isFunctionWord(word) && /^is$|.../.test(word));
   return {
     words,
     content,
     news: [...content].filter((stem) => !cues.supplies(stem)).sort(),
-    // Shorter words, such as "to" and "a", are also words of other languages.
-    isUnderstood:
-      cues.wantsAmount || words.some((word) => isFunctionWord(word) && /^is$|.../.test(word)),
+    // In a language that we know, a figure that is denied or only a bound was never read.
+    mayAdd: isFigure && isUnderstood,
   };
 }
 
 /** `a` says something new that `b` does not, and `b` says something else in its place. */
 function contradicts(a: Context, b: Context): boolean {
   const news = a.news.filter((stem) => !b.content.has(stem));
-  if (!a.isUnderstood && !news.every(isMinor)) return true;
+  if (!a.mayAdd && !news.every(isMinor)) return true;
   return news.length > 0 && [...b.content].some((stem) => !a.content.has(stem));
 }
 

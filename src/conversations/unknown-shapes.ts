@@ -6,7 +6,7 @@ const CONTENT_FIELDS = ['content', 'parts', 'promptFeedback', 'prompt_feedback']
 
 /** What SDKs put beside a reply that has no content, and what a caller may add to any candidate. */
 const BOOKKEEPING =
-  /^(?:role|type|name|object|model|status|answer|step_scores|created.*|service_tier)$|(?:^|_)id$|reason|think|usage|meta|safety|filter|fingerprint|version|provider|logprobs/i;
+  /^(?:role|type|name|object|model|status|answer|step_scores|created.*|service_tier)$|id$|reason|think|usage|meta|safety|filter|fingerprint|version|provider|logprobs/i;
 
 const CALLS = /calls?$|invocations?$|tool_?uses?$/i;
 

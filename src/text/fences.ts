@@ -91,3 +91,9 @@ function fenceOf(text: string, opening: Mark, closing?: Mark): Fence {
     closed: closing !== undefined,
   };
 }
+
+/** A block's code, less the indentation that it has from being in a list. */
+export function codeOf({ code }: Fence): string {
+  const indent = /^[ \t]*/.exec(code)![0];
+  return indent ? code.slice(indent.length).replaceAll(`\n${indent}`, '\n') : code;
+}

@@ -47,3 +47,7 @@ export const wordCount = (text: string): number =>
   proseOf(text)
     .replace(/\\[a-z]+(?:\{[^{}]*\})?/gi, ' ')
     .match(/[\u3040-\u30FF\u4E00-\u9FFF]{1,2}|\p{L}[\p{L}\p{M}'’]+/gu)?.length ?? 0;
+
+/** The first and the last `reach` characters of a long text, on lines of their own. */
+export const endsOf = (text: string, reach: number): string =>
+  text.length > 2 * reach ? `${text.slice(0, reach)}\n${text.slice(-reach)}` : text;

@@ -39,6 +39,19 @@ test.each(rowsOf('chat-pools.jsonl'))(
   },
 );
 
+test.each(rowsOf('votes.jsonl'))('the vote comes out right: $kind (%#)', async (row) => {
+  const { winners, open_ended, together = [], apart = [] } = row.expect;
+  const { winner, groups, strategy } = await rank(row.body);
+  const voteTogether = (pair) =>
+    groups.some(({ members }) => pair.every((index) => members.includes(index)));
+  expect({
+    isAllowed: winners?.includes(winner) ?? true,
+    isOpenEnded: open_ended && strategy.answer_format === 'none',
+    split: together.filter((pair) => !voteTogether(pair)),
+    merged: apart.filter(voteTogether),
+  }).toEqual({ isAllowed: true, isOpenEnded: open_ended, split: [], merged: [] });
+});
+
 // `groups` has a character for each candidate: its group's number, or a dash for no answer.
 const groupings = rowsOf('groupings.jsonl');
 

@@ -142,7 +142,21 @@ describe('where an answer is expected, a clear result counts', () => {
     ['Factor it. Hence the solution is:\n\\[ f(n) = n \\]', 'f(n) = n'],
     [`The answer is:\n${fenced('ls -la')}`, 'ls -la'],
   ])('%j', ([text, answer]) => {
-    expect(findAnswer(text!, math)).toBe(answer);
+    expect(findAnswer(text!, math, /\d/.test(answer!) ? 'How much?' : 'Q?')).toBe(answer);
+  });
+});
+
+describe('a figure in a sentence is the answer only if something says so', () => {
+  test.for([
+    ['How much does she earn?', 'She earns $18 at the market.', '$18'],
+    ['What was the rent in 2020?', 'The rent in 2020 was $900. See page 4.', '$900'],
+    ['Where does she work?', 'She earns $18 at the market. It is near.', null],
+    ['Where does she work?', 'She earns **$18** at the market.', '$18'],
+    ['A short description of the tower.', 'The tower is 330 m. People love it.', null],
+    ['She has 20 apples. How many are red?', 'Hm.\n\nSo she has 20 apples.', null],
+    ['How much is it?', 'Hm.\n\nSo it is free [2].', null],
+  ])('%j', ([question, text, answer]) => {
+    expect(findAnswer(text!, math, question!)).toBe(answer);
   });
 });
 

@@ -71,9 +71,10 @@ const EQUAL = {
     a < b < c ¦ c > b > a
     \mathbb{R} ¦ (-\infty, \infty) ¦ all real numbers`,
   collections: table`
-    2, 3 ¦ 3,2 ¦ \{3, 2\} ¦ {2, 3} ¦ x = 2 or x = 3 ¦ 2 \text{ and } 3 ¦ $x=3$, $x=2$
+    \{3, 2\} ¦ {2, 3} ¦ x = 2 or x = 3 ¦ $x=3$, $x=2$
+    2, 3 ¦ 2,3 ¦ 2 \text{ and } 3 ¦ \{3, 2\}
     1 \pm \sqrt2 ¦ 1-\sqrt2, 1+\sqrt2 ¦ \{1 ± √2\}
-    1,000, 2,000 ¦ 2000, 1000
+    1,000, 2,000 ¦ 1000, 2000
     (1, 2) ¦ \left( 1,\ 2 \right) ¦ x = 1, y = 2 ¦ y=2 and x=1 ¦ (x, y) = (1, 2) ¦ (x = 1, y = 2) ¦ \langle 1, 2 \rangle
     (1,100) ¦ (1, 100) ¦ \begin{pmatrix} 1 \\ 100 \end{pmatrix}
     \begin{pmatrix} 1 & 0.5 \\ 3 & 4 \end{pmatrix} ¦ \begin{bmatrix}1&\frac12\\3&4\end{bmatrix} ¦ [[1, 1/2], [3, 4]]

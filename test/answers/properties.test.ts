@@ -57,7 +57,7 @@ test('two fractions share a key exactly when they are equal', () => {
   const [small, positive] = [fc.bigInt(-6n, 6n), fc.bigInt(1n, 6n)];
   fc.assert(
     fc.property(small, positive, small, positive, fc.bigInt(1n, 10n ** 40n), (a, b, c, d, k) => {
-      expect(key(frac(a * k, b * k)) === key(`${c}/${d}`)).toBe(a * d === b * c);
+      expect(key(frac(a * k, b * k)) === key(`${c} \\div ${d}`)).toBe(a * d === b * c);
     }),
   );
 });

@@ -18,7 +18,7 @@ afterAll(() => Promise.all([worker.stop(), gpu.stop(), dead.stop()]));
 
 const connection = { token: CLIENT_KEY, environment: worker.url, maxRetries: 0 };
 // The best-scored document loses the vote, and two tie.
-const documents = [says(1, 0.9), says(2, 0.5), '', says(2, 0.5), says(3, 0)];
+const documents = [says(1, 0.7), says(2, 0.5), '', says(2, 0.5), says(3, 0)];
 const query = 'Q?';
 
 function expectFalling(scores: number[]) {

@@ -1,7 +1,7 @@
 /** What the log, the export and feedback make of providers' objects. */
 import { afterAll, expect, test } from 'vitest';
 import { jsonLines, workspace } from '../support/cli';
-import { CLIENT_KEY, testWorker } from '../support/worker';
+import { ADMIN_KEY, CLIENT_KEY, testWorker } from '../support/worker';
 
 const home = workspace();
 const worker = await testWorker();
@@ -16,7 +16,7 @@ const calling = (city, score, model?) => ({
 const request = {
   messages: [{ role: 'user', parts: [{ text: 'Weather in Paris?' }] }],
   candidates: [
-    calling('Rome', 0.9, 'small'),
+    calling('Rome', 0.7, 'small'),
     calling('Paris', 0.6, 'large'),
     calling('Paris', 0.5),
   ],
@@ -109,6 +109,39 @@ test('replay lets a candidate with no answer stand alone, as the request did', a
   const [{ strategies }] = (await worker.get('/analytics/replay?domain=alone')).body.scorers;
   expect(strategies.slice(0, 2)).toMatchObject([
     { accuracy: 1 },
-    { aggregator: 'wmv', accuracy: 0 },
+    { aggregator: 'squared', accuracy: 0 },
   ]);
+});
+
+test('replay and the export vote on a pool of calls as the request did', async () => {
+  const candidates = [
+    { text: 'weather(city="Paris", unit="c")', score: 0.6 },
+    calling('Paris', 0.3),
+    calling('Rome', 0.5),
+    { role: 'assistant', tool_calls: [{ name: 'forecast', args: {} }], score: 1 },
+    ...[0.55, 0.55].map((score) => ({ text: 'It is 20 degrees.', score })),
+  ];
+  const asked = { question: 'How warm is it?', candidates, tools: ['weather'], domain: 'sides' };
+  const { id, winner, answer } = (await worker.rerank({ ...asked, store: true })).body;
+  await worker.send('POST', '/feedback', { id, gold: 'weather(unit="c", city="Paris")' });
+  expect([winner, answer]).toEqual([1, 'weather({"city":"Paris","unit":"c"})']);
+  expect(await worker.row(id)).toMatchObject({
+    correct: true,
+    majority_correct: true,
+    overruled: false,
+  });
+
+  const [replayed] = (await worker.get('/analytics/replay?domain=sides')).body.scorers;
+  const lines = await fetch(`${worker.url}/analytics/export`, {
+    headers: { authorization: `Bearer ${ADMIN_KEY}` },
+  });
+  const file = home.write('sides.jsonl', await lines.text());
+  const evaluated = JSON.parse(
+    (await home.run(['eval', file, '--only', 'sides', '--json'])).stdout,
+  );
+  for (const { strategies } of [replayed, evaluated])
+    expect(strategies.find(({ in_use }) => in_use)).toMatchObject({
+      aggregator: 'squared',
+      accuracy: 1,
+    });
 });

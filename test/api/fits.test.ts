@@ -91,7 +91,7 @@ test('a fit reports the accuracy that replay and eval find on the same requests'
   });
   expect(replay.strategies[0].gain_over_one.mean).toBeCloseTo(body.accuracy - replay.pass_at_1);
   expect(replay.strategies.filter(({ in_use }) => in_use)).toMatchObject([
-    { aggregator: 'wmv', reducer: 'min' },
+    { aggregator: 'squared', reducer: 'min' },
   ]);
   expect(replay.confidence[1]).toMatchObject({
     strategy: 'fitted min',
@@ -119,7 +119,9 @@ test('a fit reports the accuracy that replay and eval find on the same requests'
   const { stdout } = await home.run(['eval', 'pools.jsonl']);
   await home.remove();
   expect(report.confidence[1].stopping).toEqual(replay.confidence[1].stopping);
-  expect(stdout).toMatch(/^fitted [^]*^wmv \(default\) [^]*^strong [^]*^Confidence under fitted/m);
+  expect(stdout).toMatch(
+    /^fitted [^]*^squared \(default\) [^]*^strong [^]*^Confidence under fitted/m,
+  );
 });
 
 test('confidence is that of the answer served, whichever aggregator served it', async () => {

@@ -86,6 +86,37 @@ describe.each([false, true])('a tool-calling loop completes (streamed: %s)', (st
   });
 });
 
+const paris = weatherIn('right', '{"city":"Paris","unit":"C"}');
+const typed = reply({
+  content:
+    '<tool_call>{"name": "weather", "arguments": {"city": "Paris", "unit": "C"}}</tool_call>',
+});
+const misnamed = reply({
+  tool_calls: [{ id: 'a', function: { name: 'forecast', arguments: '{}' } }],
+});
+const asking = reply({ content: 'Which Paris?' });
+
+test.for<any>([
+  ['a call that the server left as text', typed, paris, { tools }],
+  ['such a call, where no other is made', typed, asking, { tools }],
+  ['a tool that was not offered', misnamed, asking, { tools }],
+  ['no call, where one is required', asking, paris, { tools, tool_choice: 'required' }],
+  [
+    'prose, where JSON is required',
+    asking,
+    reply({ content: '{"c": 20}' }),
+    { response_format: { type: 'json_object' } },
+  ],
+  ['an unknown finish reason', reply({ content: 'It is 2' }, 'severed'), asking, {}],
+])(
+  'what the client can use is served, though most samples have %s',
+  async ([, most, usable, more]) => {
+    llm.handler = always(most, most, most, usable);
+    const { choices } = await create({ ...more, stepvote: { n: 4 } });
+    expect(choices[0].message).toMatchObject(usable.message);
+  },
+);
+
 test("the winner's calls come back whole, take a gold answer, and are stored", async () => {
   const { id, choices, stepvote } = await create({ tools, store: true });
   expect(choices[0]).toMatchObject({

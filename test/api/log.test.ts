@@ -19,7 +19,7 @@ test('a row holds enough to run any aggregator again', async () => {
     domain: 'law',
     scorer: 'gpu',
     reducer: 'min',
-    aggregator: 'wmv',
+    aggregator: 'squared',
     winner: 2,
     scorer_tokens: 100,
     text: null,

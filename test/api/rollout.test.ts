@@ -146,7 +146,7 @@ test('an arm sets the generator and n, and the summary groups by generator', asy
 });
 
 test.each([
-  ['arms[1].strategy', { aggregator: 'wmv', scorer: 'gpu' }],
+  ['arms[1].strategy', { aggregator: 'squared', scorer: 'gpu' }],
   ['arms[1].strategy.generator', { generator: 'none' }],
   ['arms[1].strategy.min_confidence', { min_confidence: 0.9 }],
   ['arms[1].strategy.aggregator', { aggregator: 'first', search: 'beam' }],
@@ -215,7 +215,7 @@ test('a winner is served as it was tested, whatever wins or is undone later', as
   await end('all', null, { reducer: 'last' });
   await end('art', 'art', { aggregator: 'majority' });
   const all = () => Promise.all(['law', 'art', 'other'].map(served));
-  expect(await all()).toEqual(['bon min', 'majority last', 'wmv last']);
+  expect(await all()).toEqual(['bon min', 'majority last', 'squared last']);
   await put('all', { status: 'ended', winner: null });
-  expect(await all()).toEqual(['bon min', 'majority last', 'wmv min']);
+  expect(await all()).toEqual(['bon min', 'majority last', 'squared min']);
 });

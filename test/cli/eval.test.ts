@@ -56,7 +56,7 @@ describe('a pool file', () => {
       any_right: 1,
     });
     expect(result.strategies[0]).toMatchObject({
-      aggregator: 'wmv',
+      aggregator: 'squared',
       in_use: true,
       gain_over_one: { mean: expect.closeTo(1 / 3) },
       accuracy: 1,
@@ -70,9 +70,9 @@ describe('a pool file', () => {
     expect(result.disagreements).toHaveLength(3);
     expect(
       readFileSync(`${home.cwd}/chart.svg`, 'utf8').match(/<polyline[^>]*points="[\d., ]+"/g),
-    ).toHaveLength(5);
+    ).toHaveLength(6);
     expect((await run(rows)).stdout).toMatch(
-      /^wmv \(default\) +100\.0 +\+33\.3 +\+50\.0 [^]*^majority +50\.0/m,
+      /^squared \(default\) +100\.0 +\+33\.3 +\+50\.0 [^]*^majority +50\.0/m,
     );
   });
 

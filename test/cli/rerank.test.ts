@@ -20,11 +20,11 @@ const file = home.write(
 
 test('prints the winner, the groups and each step, with no server running', async () => {
   expect((await home.run(['rerank', file])).stdout)
-    .toBe(`Winner: candidate 1, answer 1.5 (supplied, min, wmv)
+    .toBe(`Winner: candidate 1, answer 1.5 (supplied, min, squared)
 
 Answer  Weight  Share  Candidates
-1.5       1.50    94%        1, 2
-2         0.10     6%           0
+1.5       1.17    94%        1, 2
+2         0.01     6%           0
 
 Candidate 1: score 0.90, answer 1.5
   0.90  The answer is 1.5.

@@ -59,6 +59,12 @@ test('every shape of one reply has the same steps, and they all vote together', 
 test.each([
   ...['length', 'max_tokens', 'MAX_TOKENS', 'content-filter'].map((reason) => ['ours', reason]),
   ...['length', 'content_filter', 'model_length', 'error'].map((reason) => ['choice', reason]),
+  ...['content_filter: PROHIBITED', 'function_call_filter: MALFORMED'].map((reason) => [
+    'choice',
+    reason,
+  ]),
+  ...['repetition', 'network_error', 'sensitive'].map((reason) => ['choice', reason]),
+  ...['schema_enforcement_failed', 'server_timeout'].map((reason) => ['anthropic', reason]),
   ['completion', 'length'],
   ['legacy choice', 'length'],
   ['response', 'incomplete'],
@@ -66,7 +72,7 @@ test.each([
     'anthropic',
     reason,
   ]),
-  ...['MAX_TOKENS', 'SAFETY', 'RECITATION', 'A_NEW_REASON'].map((reason) => ['gemini', reason]),
+  ...['MAX_TOKENS', 'SAFETY', 'RECITATION'].map((reason) => ['gemini', reason]),
   ['gemini, from Python', 'FinishReason.MAX_TOKENS'],
   ['gemini, from Python', 2],
 ])('%s that ended with %s is incomplete', async (shape, reason) => {
@@ -75,8 +81,62 @@ test.each([
     answer: '144',
     winner: 2,
     usage: { scored_candidates: 1 },
+    warnings: [{ code: 'low_scores' }],
   });
 });
+
+test.each(['ours', 'choice', 'anthropic', 'gemini'])(
+  'in %s, an unknown finish reason is incomplete only beside a normal end',
+  async (shape) => {
+    const odd = SHAPES[shape]('{1} The answer is 14', 'new_reason');
+    expect(
+      await rank({ candidates: [odd, odd, SHAPES[shape]('The answer is 144.')] }),
+    ).toMatchObject({
+      winner: 2,
+      warnings: [{ code: 'unknown_finish_reason', message: expect.stringContaining('new_reason') }],
+    });
+    const cut = SHAPES.choice('The answer is 1', 'length');
+    expect(await rank({ candidates: [cut, odd, odd] })).toMatchObject({
+      answer: '14',
+      warnings: [],
+    });
+  },
+);
+
+test("a Responses message's commentary is left out", async () => {
+  const says = (text, phase) => ({
+    type: 'message',
+    role: 'assistant',
+    phase,
+    content: [{ type: 'output_text', text }],
+  });
+  const output = [says('At a guess the answer is 7.', 'commentary'), says('12', 'final_answer')];
+  const { answer, results } = await rank({ candidates: [output[0], { output }] });
+  expect([answer, results.map(({ steps }) => steps.length)]).toEqual(['12', [1, 0]]);
+});
+
+test.each([
+  [{ output: 'It is 4.' }, '"output"'],
+  [{ message: 'It is 4.' }, '"message"'],
+  [{ role: 'assistant', body: 'It is 4.' }, '"body"'],
+  [{ content: { words: 'It is 4.' } }, '"words"'],
+  [{ choices: [{ delta: { content: 'It is 4.' } }] }, '"delta"'],
+  [{ choices: ['It is 4.'] }, '"choices"'],
+  [{ role: 'assistant', content: [{ type: 'action', name: 'go' }] }, '"action"'],
+  [{ role: 'assistant', content: [{ invoke: { name: 'go' } }] }, '"invoke"'],
+  [{ role: 'assistant', content: '', toolInvocations: [{ toolName: 'go' }] }, '"toolInvocations"'],
+  [{ role: 'assistant', content: 'On it.', tool_calls: [{ tool: 'go' }] }, '"tool"'],
+  [{ role: 'assistant', tool_calls: [{ name: 'go', params: { to: 'Oslo' } }] }, '"params"'],
+])(
+  'a shape that is not known is refused by name, and never read as blank: %j',
+  async (odd, named) => {
+    await expect(rank({ candidates: ['It is 4.', odd] })).rejects.toMatchObject({
+      code: 'invalid_request',
+      path: 'candidates[1]',
+      message: expect.stringContaining(named),
+    });
+  },
+);
 
 test("vLLM's stop string is not a reason for stopping", async () => {
   const candidates = [{ ...SHAPES.choice('The answer is 4.'), stop_reason: 'error' }];
@@ -94,6 +154,14 @@ test.each([
   { finish_reason: 'SAFETY', index: 0 },
   { content: { role: 'model' }, finishReason: 'STOP' },
   { promptFeedback: { blockReason: 'SAFETY' } },
+  {
+    candidates: [],
+    responseId: 'a',
+    modelVersion: 'gemini',
+    usageMetadata: { totalTokenCount: 1 },
+  },
+  { role: 'assistant', content: '', reasoning_details: [{ text: 'Hm.' }], extra: { region: 'eu' } },
+  { output: { message: { role: 'assistant', content: [] } }, stopReason: 'end_turn' },
 ])('a reply with no content ranks last and fails nothing: %j', async (empty) => {
   expect((await rank({ candidates: [empty, 'Poor {0.1}.'] })).winner).toBe(1);
   expect((await rank({ candidates: [empty, { text: 'Poor.', score: 0 }] })).winner).toBe(1);
@@ -209,11 +277,14 @@ test('no object that a provider might send is an internal error', async () => {
   const key = fc.constantFrom(
     ...`role content parts type text message choices candidates output tool_calls function
         function_call functionCall functionResponse response arguments args input name audio
-        refusal source inlineData finish_reason finishReason status custom`.split(/\s+/),
+        refusal source inlineData steps kwargs lc id data toolUse toolCalls object finish_reason finishReason status custom`.split(
+      /\s+/,
+    ),
   );
   const leaf = fc.constantFrom(
     ...[null, 1, true, '', 'user', 'assistant', 'tool', 'text', 'message', 'document', '{}'],
     ...['tool_use', 'tool_result', 'function_call', 'function_call_output', 'mcp_call'],
+    ...['ai', 'chat', 'tool-call', 'tool-result', 'constructor'],
   );
   const { object } = fc.letrec((tie) => ({
     value: fc.oneof({ maxDepth: 4 }, leaf, tie('object'), fc.array(tie('value'), { maxLength: 2 })),

@@ -12,7 +12,7 @@ test('a strategy is judged by the candidate that the Worker would serve', async 
     complete: fc.constant(true),
   });
   const strategy = fc.record({
-    aggregator: fc.constantFrom('wmv', 'bon', 'logit'),
+    aggregator: fc.constantFrom('squared', 'wmv', 'bon', 'logit'),
     reducer: fc.constantFrom(...REDUCER_NAMES),
     b: fc.constant(0.3),
   });

@@ -53,15 +53,18 @@ test('the regression finds the weights that made its data', () => {
 
 test.each([1, 2, 3, 6, 8])('confidence holds on unseen pools of %d, for any aggregator', (size) => {
   const some = unseen.map((pool) => shuffled(pool, random).slice(0, size));
-  for (const aggregator of ['wmv', 'bon', 'majority'] as const)
+  for (const aggregator of ['squared', 'wmv', 'bon', 'majority'] as const)
     expect(errorOf(some, full, weigher(aggregator)), aggregator).toBeLessThan(0.05);
 });
 
-test.each(['wmv', 'bon'] as const)('and on pools that %s scored lazily', (aggregator) => {
-  const some = unseen.map((pool) => scoredLazily(pool, aggregator));
-  expect(some.flat().filter(({ score }) => score === null).length).toBeGreaterThan(0);
-  expect(errorOf(some, lazy, weigher(aggregator))).toBeLessThan(0.05);
-});
+test.each(['squared', 'wmv', 'bon'] as const)(
+  'and on pools that %s scored lazily',
+  (aggregator) => {
+    const some = unseen.map((pool) => scoredLazily(pool, aggregator));
+    expect(some.flat().filter(({ score }) => score === null).length).toBeGreaterThan(0);
+    expect(errorOf(some, lazy, weigher(aggregator))).toBeLessThan(0.05);
+  },
+);
 
 test('the fitted vote learns which model to trust, and takes an unknown one for average', () => {
   const accuracy = (weighFor) =>

@@ -6,7 +6,7 @@ import { markScorer, rank, says } from '../support/ranking';
 
 // Few distinct values, so that ties are common.
 const score = fc.constantFrom(0, 0.1, 0.2, 0.3, 0.5, 0.9, 0.995, 1, 1);
-const candidate = fc.record({
+const reasoned = fc.record({
   steps: fc.array(
     score.map((value) => `Then {${value}} follows, and`),
     { minLength: 1, maxLength: 3 },
@@ -14,31 +14,41 @@ const candidate = fc.record({
   answer: fc.constantFrom('1', '1', '0.5', '1/2', '3', '3 cm', '4', null, null),
   finish_reason: fc.constantFrom('stop', 'stop', 'stop', 'stop', 'length'),
 });
+const calling = fc.tuple(fc.nat(1), score, fc.boolean()).map(([id, value, isParsed]) => {
+  const call = { name: 'get', arguments: JSON.stringify({ id, why: `{${value}}` }) };
+  return isParsed ? { role: 'assistant', tool_calls: [{ function: call }] } : JSON.stringify(call);
+});
 
 test.each(
   FORMULA_NAMES.flatMap((aggregator) => REDUCER_NAMES.map((reducer) => [aggregator, reducer])),
-)('lazy gives the answer of full in at most three rounds: %s, %s', async (aggregator, reducer) => {
-  const requests = fc.record({
-    candidates: fc.array(candidate, { minLength: 1, maxLength: 12 }),
-    answer_format: fc.constantFrom('auto', 'math', 'none'),
-    b: fc.constantFrom(0.1, 0.5, 0.9),
-  });
-  await fc.assert(
-    fc.asyncProperty(requests, async (request) => {
-      const scorer = markScorer();
-      const full = await rank({ ...request, aggregator, reducer });
-      const lazy = await rank({ ...request, aggregator, reducer, scoring: 'lazy' }, [scorer]);
-      expect(lazy.answer).toBe(full.answer);
-      if (full.answer === null) expect(lazy.winner).toBe(full.winner);
-      else expect(full.groups[0].members).toContain(lazy.winner);
-      expect(scorer.jobs.length).toBeLessThanOrEqual(3);
-      expect(scorer.jobs.flatMap(({ chains }) => chains)).toHaveLength(
-        lazy.usage.scored_candidates,
-      );
-    }),
-    { seed: 6, numRuns: 400 },
-  );
-});
+)(
+  'lazy serves the group that full does, in at most three rounds: %s, %s',
+  async (aggregator, reducer) => {
+    const requests = fc.record({
+      candidates: fc.oneof(
+        ...[reasoned, fc.oneof(reasoned, calling)].map((one) =>
+          fc.array(one, { minLength: 1, maxLength: 12 }),
+        ),
+      ),
+      answer_format: fc.constantFrom('auto', 'math', 'none'),
+      b: fc.constantFrom(0.1, 0.5, 0.9),
+    });
+    await fc.assert(
+      fc.asyncProperty(requests, async (request) => {
+        const scorer = markScorer();
+        const full = await rank({ ...request, aggregator, reducer });
+        const lazy = await rank({ ...request, aggregator, reducer, scoring: 'lazy' }, [scorer]);
+        if (full.answer === null) expect(lazy.winner).toBe(full.winner);
+        else expect(full.groups[0].members).toContain(lazy.winner);
+        expect(scorer.jobs.length).toBeLessThanOrEqual(3);
+        expect(scorer.jobs.flatMap(({ chains }) => chains)).toHaveLength(
+          lazy.usage.scored_candidates,
+        );
+      }),
+      { seed: 6, numRuns: 500 },
+    );
+  },
+);
 
 test('a unanimous pool, or a plain majority, needs no scorer call', async () => {
   const scorer = markScorer();

@@ -47,16 +47,34 @@ describe('voting', () => {
       ],
     });
     expect(order(reply)).toEqual([4, 3, 1, 2, 0, 5]);
-    expect(reply).toMatchObject({ answer: '0.5', winner: 4, usage: { scored_candidates: 4 } });
+    expect(reply).toMatchObject({ answer: '1/2', winner: 4, usage: { scored_candidates: 4 } });
     expect(reply.groups).toEqual([
-      { answer: '0.5', members: [3, 4], weight: 1.1, share: 0.380623 },
-      { answer: '5', members: [1], weight: 0.8, share: 0.276817 },
+      { answer: '1/2', members: [3, 4], weight: 0.65, share: 0.380623 },
+      { answer: '5', members: [1], weight: 0.64, share: 0.276817 },
     ]);
     expect(codes(reply)).toEqual(['best_has_no_answer']);
   });
 
+  test('by default, agreement settles close scores but does not lift poor replies', async () => {
+    const against = (score) =>
+      rank({ candidates: [says(1, 0.95), ...Array(3).fill(says(2, score))] });
+    expect(await against(0.33)).toMatchObject({ answer: '1', strategy: { aggregator: 'squared' } });
+    expect((await against(0.6)).answer).toBe('2');
+  });
+
+  test('a pool of code in which no two replies agree is open-ended, and scored by its mean', async () => {
+    const program = (name, score) => `Try this {${score}}.\n\n\`\`\`py\n${name}() # {1}\n\`\`\``;
+    const candidates = [program('f', 0.2), program('g', 0.6)];
+    expect(await rank({ candidates })).toMatchObject({
+      winner: 1,
+      strategy: { answer_format: 'none', reducer: 'mean', aggregator: 'bon' },
+    });
+    const agreeing = await rank({ candidates: [...candidates, program('f', 0.6)] });
+    expect(agreeing).toMatchObject({ winner: 2, strategy: { reducer: 'min' } });
+  });
+
   test('ties go to the larger group, then to the earliest candidate', async () => {
-    expect((await rank({ candidates: [says(1, 0.3), says(2, 0.1), says(2, 0.2)] })).answer).toBe(
+    expect((await rank({ candidates: [says(1, 0.5), says(2, 0.3), says(2, 0.4)] })).answer).toBe(
       '2',
     );
     expect(
@@ -105,7 +123,7 @@ describe('a candidate whose answer was not found', () => {
       groups: [{ answer: '1', members: [0, 1], share: 0.25 }],
       warnings: [],
     });
-    const stronger = [says(1, 0.5), says(1, 0.5), ...candidates.slice(2)];
+    const stronger = [says(1, 0.7), says(1, 0.7), ...candidates.slice(2)];
     expect((await rank({ candidates: stronger })).answer).toBe('1');
   });
 
@@ -122,7 +140,7 @@ test.each([
   ['vote', { candidates: [says(1, 0.5), says(2, 0.3), says(2, 0.3)] }],
   ['score', { candidates: [says(1, 0.5), says(2, 0.3)], aggregator: 'bon' }],
   ['score', { candidates: [says(1, 0.5), says(2, 0.3)], answer_format: 'none' }],
-  ['tie', { candidates: [says(1, 0.6), says(2, 0.3), says(2, 0.3)] }],
+  ['tie', { candidates: [says(1, 0.5), says(2, 0.3), says(2, 0.4)] }],
   ['tie', { candidates: [says(1, 0.5), says(2, 0.3)], aggregator: 'majority' }],
   ['tie', { candidates: [says(1, 0.5), says(2, 0.5)], answer_format: 'none' }],
   ['agreement', { candidates: [says(1), says(1)], scoring: 'lazy' }],

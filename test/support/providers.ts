@@ -1,5 +1,5 @@
 /**
- * One stand-in for OpenAI's, Anthropic's and Gemini's APIs. Asked for the price of three pencils,
+ * One stand-in for OpenAI's, Anthropic's, Gemini's and Bedrock's APIs. Asked for the price of three pencils,
  * it first calls the tool `price`, and given the result it answers in turn with each of `ANSWERS`.
  */
 import type { Handler } from './upstream';
@@ -27,6 +27,7 @@ export function providers(): Handler {
     });
     if (path.endsWith('/chat/completions')) return chatCompletion(replies);
     if (path.endsWith('/responses')) return response(replies[0]);
+    if (path.endsWith('/converse')) return bedrockResponse(replies[0]);
     return path.endsWith('/messages') ? anthropicMessage(replies[0]) : geminiResponse(replies);
   };
 }
@@ -36,6 +37,7 @@ const chatCompletion = (replies) => ({
   object: 'chat.completion',
   created: 1,
   model: 'gpt',
+  usage: { prompt_tokens: 10, completion_tokens: 10, total_tokens: 20 },
   choices: replies.map(({ text, cut }, index) => ({
     index,
     message: {
@@ -61,6 +63,8 @@ const chatCompletion = (replies) => ({
 const response = ({ text, cut }) => ({
   id: 'resp_1',
   object: 'response',
+  created_at: 1,
+  usage: { input_tokens: 10, output_tokens: 10 },
   model: 'gpt',
   status: cut ? 'incomplete' : 'completed',
   incomplete_details: cut ? { reason: 'max_output_tokens' } : null,
@@ -100,6 +104,20 @@ const anthropicMessage = ({ text, cut }) => ({
   stop_reason: cut ? 'max_tokens' : text ? 'end_turn' : 'tool_use',
   stop_sequence: null,
   usage: { input_tokens: 10, output_tokens: 10 },
+});
+
+const bedrockResponse = ({ text, cut }) => ({
+  output: {
+    message: {
+      role: 'assistant',
+      content: [
+        { reasoningContent: { reasoningText: { text: 'The answer is 7.' } } },
+        text ? { text } : { toolUse: { toolUseId: 'tooluse_1', name: 'price', input: INPUT } },
+      ],
+    },
+  },
+  stopReason: cut ? 'max_tokens' : text ? 'end_turn' : 'tool_use',
+  usage: { inputTokens: 10, outputTokens: 10, totalTokens: 20 },
 });
 
 const geminiResponse = (replies) => ({

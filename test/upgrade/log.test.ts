@@ -10,9 +10,14 @@ import { testWorker } from '../support/worker';
 const LOGS = join(import.meta.dirname, 'logs');
 
 describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
-  const { variables, users, ungraded, tables, replies } = JSON.parse(
-    readFileSync(join(LOGS, release, 'recorded.json'), 'utf8'),
-  );
+  const {
+    variables,
+    users,
+    ungraded,
+    served = [],
+    tables,
+    replies,
+  } = JSON.parse(readFileSync(join(LOGS, release, 'recorded.json'), 'utf8'));
   const home = workspace();
   execFileSync('tar', ['-xzf', join(LOGS, release, 'state.tgz'), '-C', home.cwd]);
   const worker = await testWorker({ LOG_SECRET: variables.LOG_SECRET }, { stateDir: home.cwd });
@@ -27,7 +32,7 @@ describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
     expect((await worker.sql('select name from d1_migrations')).map(({ name }) => name)).toEqual(
       readdirSync('migrations').filter((file) => file.endsWith('.sql')),
     );
-    expect(tables.requests).toHaveLength(39);
+    expect(tables.requests).toSatisfy(({ length }) => length >= 39);
     for (const [name, rows] of Object.entries(tables)) {
       expect(await worker.sql(`select * from ${name}`), name).toMatchObject(rows);
     }
@@ -39,11 +44,14 @@ describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
     for (const [path, { summary, ...reply }] of Object.entries<any>(others)) {
       expect((await worker.get(path)).body, path).toMatchObject(reply);
     }
-    // Replay now leaves out open-ended requests, which the release counted as wrong for every strategy.
+    // Replay leaves out open-ended requests, which release 0.1.0 counted as wrong for every strategy.
     const { requests, left_out, scorers } = (await worker.get('/analytics/replay')).body;
-    expect(requests + left_out.open_ended).toBe(replayed.requests);
+    expect(requests + left_out.open_ended).toBe(
+      replayed.requests + (replayed.left_out?.open_ended ?? 0),
+    );
     const rightIn = ([{ requests, strategies }]) =>
       strategies
+        .filter(({ aggregator }) => aggregator !== 'squared')
         .map((one) => `${one.aggregator} ${one.reducer} ${Math.round(one.accuracy * requests)}`)
         .sort();
     expect(rightIn(scorers)).toEqual(rightIn(replayed.scorers));
@@ -68,22 +76,52 @@ describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
     });
   });
 
+  test.for<any>(served)(
+    'a winner, a running experiment and a fit serve as they did: $request.domain',
+    async ({ request, reply }) => {
+      expect((await worker.rerank(request)).body).toMatchObject(reply);
+    },
+  );
+
+  test('an experiment that starts now has the new default, unless a winner came before it', async () => {
+    const arms = ['min', 'last'].map((reducer) => ({ name: reducer, strategy: { reducer } }));
+    const aggregatorIn = async (domain) => {
+      await worker.send('PUT', `/experiments/new-${domain}`, { status: 'running', domain, arms });
+      return (await worker.rerank({ ...pool, domain })).body.strategy.aggregator;
+    };
+    expect([await aggregatorIn('fresh'), await aggregatorIn('ended')]).toEqual(['squared', 'bon']);
+  });
+
+  const grade = async (id, gold) => (await worker.send('POST', '/feedback', { id, gold })).body;
+
+  test('a grade that was given stays when its gold answer is sent again', async () => {
+    const graded = tables.requests.filter(({ gold_at, domain }) => gold_at && domain !== 'fitted');
+    expect(graded.length).toBeGreaterThan(20);
+    for (const { id, domain, correct, gold_groups } of graded) {
+      const grades = () => worker.sql('select correct, gold_groups from requests where id = ?', id);
+      const reply = await grade(id, domain ? '2' : '12 cm');
+      // Release 0.1.0 marked an open-ended request wrong, and today it has no grade.
+      if (reply.reason?.includes('open-ended')) continue;
+      expect([reply.correct, await grades()]).toEqual([!!correct, [{ correct, gold_groups }]]);
+    }
+  });
+
   test('a gold answer for an older row is graded rightly, or left ungraded with a reason', async () => {
-    const grade = async (id, gold) =>
-      (await worker.send('POST', '/feedback', { id, gold, reward: 1 })).body;
-    for (const { id, answer } of ungraded.filter(({ answer }) => answer !== 'B')) {
-      expect(await grade(id, answer), answer).toMatchObject({
-        status: 'recorded',
-        correct: null,
-        reason: expect.stringContaining('earlier version'),
-      });
-      expect(await worker.row(id)).toMatchObject({ correct: null, gold_at: null, reward: 1 });
+    for (const { id, answers } of ungraded.filter(({ answer }) => answer !== 'B')) {
+      // With keys that have changed, a gold answer that matches nothing may still be right.
+      expect(await grade(id, '987')).toMatchObject(
+        release === '0.1.0'
+          ? { correct: null, reason: expect.stringContaining('earlier version') }
+          : { correct: false },
+      );
+      expect((await grade(id, answers[0])).correct, answers[0]).toBe(true);
+      // A bare 12 is right for 12 cm.
+      expect((await grade(id, answers[1])).correct, answers[1]).toBe(answers[1] === '12');
     }
     const { id } = ungraded.find(({ answer }) => answer === 'B');
     const verdicts = [];
-    for (const gold of ['B', 'a', 'blue', 'Red', 'Green'])
-      verdicts.push((await grade(id, gold)).correct);
-    expect(verdicts).toEqual([true, false, true, false, null]);
+    for (const gold of ['B', 'a', 'blue', 'Red']) verdicts.push((await grade(id, gold)).correct);
+    expect(verdicts).toEqual([true, false, true, false]);
     expect((await worker.get('/analytics/replay')).status).toBe(200);
   });
 

@@ -1,20 +1,18 @@
 /** The options that a reply chooses, as their letters: `B`, or `A, C`. */
-import { sentencesOf } from '../../text/sentences';
+import { letterAt } from '../../conversations/options';
+import { endsOf, sentencesOf } from '../../text/sentences';
+import { AS_TEXT, optionWithText, optionWithValue, type Options } from '../keys/options';
+import { textKey } from '../keys/text';
 import { lastSentence, openingResult } from './conclusion';
 import { jsonAmongProse, jsonAnswer } from './json';
 import { leadingLetter, lettersNamed, listedLetters } from './letters';
-import {
-  isOffered,
-  optionQuotedIn,
-  optionWithText,
-  optionWithValue,
-  type Options,
-} from './options';
 import { leadingPhrase, REACH } from './phrase';
 import type { Reply } from './reply';
 import { taggedText } from './stated';
 import { statementsIn } from './statements';
 import { APPROVAL, CONTRAST, COPULA, DENIAL, opening, PREFERENCE, THEREFORE } from './words';
+
+const isOffered = (letter: string, options: Options): boolean => letter < letterAt(options.length);
 
 export function chosenOptions(reply: Reply, options: Options): string | null {
   const read = (text?: string | null): string | null => (text ? readChoice(text, options) : null);
@@ -31,7 +29,7 @@ export function chosenOptions(reply: Reply, options: Options): string | null {
   );
 }
 
-/** The letters of a bare answer: letters in any usual dress, or an option's text or value. */
+/** The letters of a bare answer: letters however they are marked up, or an option's text or value. */
 export function readChoice(answer: string, options: Options): string | null {
   const leading = leadingLetter(answer);
   const isChosen = leading && !leading.isUndecided && isOffered(leading.letter, options);
@@ -76,18 +74,34 @@ function namedChoice(sentence: string, options: Options): string | null {
   return letters.size === 1 ? [...letters][0]! : null;
 }
 
+/** The one option whose words occur in a text. Of "cell" and "cell wall", the longer counts. */
+function optionQuotedIn(text: string, options: Options): string | null {
+  const haystack = textKey(text).toLowerCase();
+  const keys = AS_TEXT.optionKeys(options);
+  const quoted = keys.filter((key) => {
+    const at = /\p{L}{4}/u.test(key) ? haystack.indexOf(key) : -1;
+    return (
+      at >= 0 && !/[\p{L}\d-]/u.test(haystack.charAt(at - 1) + haystack.charAt(at + key.length))
+    );
+  });
+  const [longest, ...others] = quoted.sort((a, b) => b.length - a.length);
+  if (!longest || !others.every((key) => longest.includes(key))) return null;
+  // "It is smaller than Saturn" does not choose Saturn.
+  const isDenied =
+    DENIAL.test(haystack.replace(longest, '')) ||
+    / than (?:the )?$/.test(haystack.split(longest, 1)[0]!);
+  return isDenied ? null : letterAt(keys.indexOf(longest));
+}
+
 /** A line that starts with an option's label, or is one. Lower case labels the parts of a question. */
 const LABELLED = /^[-*#>( ]{0,6}[A-Z](?:[.)．:]|\**$)/;
 const LEADS_IN = new RegExp(`(?:${COPULA.source.replace(':?\\s', '')})\\W{0,3}$`);
-const MAX_LINES = 60;
 
 /** An option on a line of its own: after "the best is:", or as the only such line in the reply. */
-function choiceOnOwnLine({ prose: text, cues }: Reply, options: Options): string | null {
-  const all =
-    text.length > 8 * REACH ? `${text.slice(0, 4 * REACH)}\n${text.slice(-4 * REACH)}` : text;
-  const every = all.split('\n').flatMap((line) => line.trim().slice(0, REACH) || []);
-  const lines =
-    every.length > MAX_LINES ? every.toSpliced(MAX_LINES / 2, every.length - MAX_LINES) : every;
+function choiceOnOwnLine({ prose, cues }: Reply, options: Options): string | null {
+  const lines = endsOf(prose, 2 * REACH)
+    .split('\n')
+    .flatMap((line) => line.trim() || []);
   const labelled = lines.flatMap((line, at) => (LABELLED.test(line) ? [at] : []));
   const read = (at: number): string | null => {
     const line = lines[at]!;
@@ -108,13 +122,12 @@ function choiceOnOwnLine({ prose: text, cues }: Reply, options: Options): string
   // "The wrong one is:" brings in the choice only where that is what was asked.
   const isRejected = (at: number): boolean =>
     !cues.isNegative && DENIAL.test(sentencesOf(lines[at - 1] ?? '').at(-1) ?? '');
-  for (const at of introduced
+  const chosen = introduced
     .filter((at) => !isRejected(at))
     .slice(-3)
-    .reverse()) {
-    const choice = read(at);
-    if (choice) return choice;
-  }
+    .map(read)
+    .findLast(Boolean);
+  if (chosen) return chosen;
 
   const [only = 0] = labelled;
   const ticked = labelled.filter((at) => /[-–—:(] ?\**(?:correct|✓|✔|✅)\W*$/i.test(lines[at]!));
@@ -130,50 +143,43 @@ const CONCLUDES = opening(THEREFORE);
 
 /** The last sentence that calls one option the right one, else the first that prefers one. */
 function approvedChoice(text: string, options: Options): string | null {
-  const ends = text.length > 4 * REACH ? [text.slice(0, REACH), text.slice(-3 * REACH)] : [text];
-  const sentences = ends
-    .flatMap((end) => sentencesOf(end))
-    .filter((sentence) => !TURNS_AWAY.test(sentence) && !LABELLED.test(sentence));
+  const sentences = sentencesOf(endsOf(text, 2 * REACH)).filter(
+    (sentence) => !TURNS_AWAY.test(sentence) && !LABELLED.test(sentence),
+  );
   const preferences = sentences.filter((sentence) => PREFERENCE.test(sentence));
   const verdicts = sentences.filter(
     (sentence) =>
       APPROVAL.test(sentence) || (CONCLUDES.test(sentence) && preferences.includes(sentence)),
   );
-  for (const sentence of [...verdicts.slice(-8).reverse(), ...preferences.slice(0, 4)]) {
-    const choice = namedChoice(sentence, options);
-    if (choice) return choice;
-  }
-  return null;
+  const firmestFirst = [...verdicts.slice(-8).reverse(), ...preferences.slice(0, 4)];
+  return firmestFirst.map((sentence) => namedChoice(sentence, options)).find(Boolean) ?? null;
 }
 
-const CLAUSE_END = /[,;:] (?:and |but |yet |so |while |whereas )?| (?:and|but|while) | [—–] /;
-const ARRIVES = new RegExp(`${COPULA.source}|\\b(?:leaves|leaving|left with|remains|it['’]s) `);
+const TURN = /[,;] (?:and )?(?=(?:but|yet|while|whereas|so|which|leaving|therefore) )/;
 
 /** The option that the last sentence arrives at. Merely naming one is not choosing it. */
 function closingChoice({ prose, cues }: Reply, options: Options): string | null {
   const sentence = lastSentence(prose);
   if (!sentence || LABELLED.test(sentence)) return null;
+  const named = (text: string) => namedChoice(text, options) ?? optionQuotedIn(text, options);
   const arrives = CONCLUDES.test(sentence) || APPROVAL.test(sentence) || sentence === prose;
-  const said = arrives ? sentence : (sentence.split(COPULA).slice(1).at(-1) ?? '');
-  const only = TURNS_AWAY.test(sentence)
-    ? null
-    : (namedChoice(said, options) ?? optionQuotedIn(said, options));
-  if (only) return only;
+  const only = named(arrives ? sentence : (sentence.split(COPULA).slice(1).at(-1) ?? ''));
+  if (only && !TURNS_AWAY.test(sentence)) return only;
 
-  // It names several. The chosen one is what a clause says the question's words of, or what the last ends on.
-  const clauses = sentence.split(CLAUSE_END).filter((clause) => !DENIAL.test(clause));
-  const asked = clauses.flatMap((clause) => {
+  // Of several, it is the one of which a clause says what was asked, or to which the sentence turns from the others.
+  const asked = sentence.split(/[,;:] | (?:and|but|while) /).flatMap((clause) => {
     const letter = optionQuotedIn(clause, options) ?? '';
     const rest = clause
       .toLowerCase()
       .replace(options[letter.charCodeAt(0) - 65]?.toLowerCase() ?? '', '');
-    return letter && cues.restates(rest.replace(/\bonly\b|\bone\b/g, '')) ? [letter] : [];
+    return letter && cues.restates(rest.replace(/\b(?:only|one|but|while)\b/g, '')) ? letter : [];
   });
-  if (asked.length > 0) return new Set(asked).size === 1 ? asked[0]! : null;
-  const end = clauses
-    .findLast((clause) => sentence.endsWith(clause))
-    ?.split(ARRIVES)
-    .slice(1)
-    .at(-1);
-  return end ? (optionWithText(end, options) ?? optionWithValue(end, options)) : null;
+  const [last = '', ...earlier] = sentence.split(TURN).reverse();
+  const turns =
+    earlier.length > 0 && (!named(earlier.join(', ')) || /^(?:so|which|leaving|there)/.test(last));
+  if (asked.length > 0 || !turns) return new Set(asked).size === 1 ? asked[0]! : null;
+  return (
+    named(last) ??
+    optionWithValue(/(?<=(?:is|be|leaves|leaving) )\S+$/.exec(last)?.[0] ?? '', options)
+  );
 }

@@ -1,5 +1,5 @@
 import { sum } from '../../lib/numbers';
-import type { Fence } from '../../text/fences';
+import { codeOf } from '../../text/fences';
 import { isSql } from '../keys/code';
 import type { Found } from './found';
 import type { Reply } from './reply';
@@ -20,10 +20,4 @@ export function codeAnswer({ text, fences }: Reply): Found | null {
   const prose = text.length - sum(fences.map(({ start, end }) => end - start));
   const isThePoint = prose <= SHORT_PROSE || answer.length * 10 >= prose;
   return answer && isThePoint ? { answer, kind: 'code' } : null;
-}
-
-/** A block's code, less the indentation that it has from being in a list. */
-export function codeOf({ code }: Fence): string {
-  const indent = /^[ \t]*/.exec(code)![0];
-  return indent ? code.slice(indent.length).replaceAll(`\n${indent}`, '\n') : code;
 }

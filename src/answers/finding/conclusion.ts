@@ -3,16 +3,16 @@ import { anyOf } from '../../text/rewrite';
 import { sentencesOf } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
 import type { Found } from './found';
-import { contextOf, isShortAnswer, isValue, leadingPhrase, REACH } from './phrase';
+import { contextOf, isValue, REACH, shortPhrase } from './phrase';
 import type { Reply } from './reply';
-import { resultOf } from './result';
+import { resultOf, type Result } from './result';
 import { opening, REFUSAL, RESULT, SIGN_OFF, THEREFORE } from './words';
 
 const FINISHED =
   /(?:[.!。！।][*"”$]{0,2}|\*\*|\\\]|\.\\\)|\$\$|\[\d+\]|\p{Extended_Pictographic}\uFE0F?)$/u;
 const CONCLUDES = new RegExp(String.raw`${opening(THEREFORE).source}|\bis therefore\b`, 'iu');
 const SIGNS_OFF = new RegExp(
-  String.raw`${opening(SIGN_OFF).source}|^[^\p{L}\p{N}\\$]*$|^[^\d]*[?？]$`,
+  String.raw`${opening(SIGN_OFF).source}|^(?:\[\d+\]|[^\p{L}\p{N}\\$[])*$|^[^\d]*[?？]$`,
   'iu',
 );
 /** A step on the way. */
@@ -43,8 +43,8 @@ export function concludedAnswer(reply: Reply): Found | null {
   if (cues.wantsEssay) return null;
   const closing = closingSentences(prose);
   const labelled = RESULT_LABEL.exec(closing.at(-1) ?? '')?.[1] ?? '';
-  const answer = leadingPhrase(labelled, cues);
-  if (isShortAnswer(answer, cues)) return { answer, context: contextOf(labelled, answer) };
+  const answer = shortPhrase(labelled, cues);
+  if (answer) return { answer, context: contextOf(labelled, answer) };
 
   const sentence = lastSentence(prose) ?? '';
   const concludes = CONCLUDES.test(sentence);
@@ -57,7 +57,7 @@ export function concludedAnswer(reply: Reply): Found | null {
 
   // Essays end on a figure too. It is a result only where something was asked for or worked out.
   const isWorkedOut = cues.wantsAmount || prose.includes('=') || prose.length < REACH / 4;
-  const [isFigure, restates] = [isValue(last.answer), cues.restates(last.context!)];
+  const [isFigure, restates] = [isValue(last.answer), last.restates];
   if (concludes) return !isFigure || isWorkedOut || restates ? last : first;
   // "The width is 30. The height is 40." has two results, and one of them is not its answer.
   const rival = first ?? restatedResult(closing.at(-2) ?? '', reply);
@@ -69,13 +69,16 @@ export function concludedAnswer(reply: Reply): Found | null {
 }
 
 /** "The capital of Kenya is **Nairobi**", and then some background. */
-export const openingResult = (reply: Reply): Found | null =>
+export const openingResult = (reply: Reply): Result | null =>
   restatedResult(sentencesOf(reply.prose.slice(0, REACH))[0] ?? '', reply);
 
-/** The result of a sentence that otherwise repeats the question, in a reply that works nothing out. */
-function restatedResult(sentence: string, { prose, cues }: Reply): Found | null {
-  const isWorking = prose.includes('=') && !sentence.includes('**');
-  const result = FINISHED.test(sentence) && !isWorking ? resultOf(sentence, cues) : null;
-  // What follows a name after a comma only describes it.
-  return result && cues.restates(result.context!.replace(/(?<= ), .*/, '')) ? result : null;
+/** A result in bold that was asked for, or that of a sentence which restates the question, in a reply with no working. */
+function restatedResult(sentence: string, { prose, cues }: Reply): Result | null {
+  const result =
+    FINISHED.test(sentence) && !WORKING.test(sentence) ? resultOf(sentence, cues) : null;
+  if (!result || !sentence.includes('**'))
+    return result?.restates && !prose.includes('=') ? result : null;
+  return result.restates || (isValue(result.answer) ? cues.wantsAmount : cues.wantsName)
+    ? result
+    : null;
 }

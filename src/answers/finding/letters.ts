@@ -4,12 +4,12 @@ import { anyOf } from '../../text/rewrite';
 import { plainText } from '../keys/text';
 import { DENIAL, OPTION } from './words';
 
-const DRESS = /\\(?:text|math|box)[a-z]*|\\[()[\]]|[*_`${}"]/g;
+const MARKUP = /\\(?:text|math|box)[a-z]*|\\[()[\]]|[*_`${}"]/g;
 const OPTION_WORD = new RegExp(`${OPTION.source}:? ?(?=[([]?[A-Za-z](?![a-z]))`, 'giu');
 
 /** Without markup, and with any language's word for "option" as `§`. */
-export const undressed = (text: string): string =>
-  plainText(text.replace(DRESS, '')).replace(OPTION_WORD, '§');
+const withoutMarkup = (text: string): string =>
+  plainText(text.replace(MARKUP, '')).replace(OPTION_WORD, '§');
 
 const letterOf = (match: RegExpExecArray): string => match.slice(1).find(Boolean)!.toUpperCase();
 
@@ -31,9 +31,9 @@ export interface LeadingLetter {
   isUndecided: boolean;
 }
 
-/** The letter that a text starts with, in any usual dress: `B`, `(b)`, `**B.** …`, `option B`. */
+/** The letter that a text starts with, however it is marked up: `B`, `(b)`, `**B.** …`, `option B`. */
 export function leadingLetter(text: string): LeadingLetter | null {
-  const bare = stripMarkup(undressed(text.slice(0, 200)));
+  const bare = stripMarkup(withoutMarkup(text.slice(0, 200)));
   const match = LEADING.exec(bare);
   if (!match) return null;
   const rest = bare.slice(match[0].length);
@@ -50,7 +50,7 @@ const LABELLED_ITEM = new RegExp(String.raw`(?:^|${AND})\(?([A-Z])(?:\)|\. )`, '
 
 /** The letters of several options that are chosen together: "A, C", "AC", "A) helium and C) neon". */
 export function listedLetters(text: string): string[] {
-  const bare = stripMarkup(undressed(text.slice(0, 400)))
+  const bare = stripMarkup(withoutMarkup(text.slice(0, 400)))
     .replaceAll('§', '')
     .replace(/^(?:both |options )/i, '');
   const run = /^[A-Z]{2,}$/.test(bare) ? bare.split('') : [];
@@ -83,7 +83,7 @@ const CLAUSE_END =
 /** The letters that a sentence names as options, other than to deny them. */
 export function lettersNamed(sentence: string): string[] {
   // A denial inside an option's quoted text is the option's own.
-  return undressed(sentence.replace(/["“][^"“”]{8,}["”]/g, ''))
+  return withoutMarkup(sentence.replace(/["“][^"“”]{8,}["”]/g, ''))
     .split(CLAUSE_END)
     .flatMap((clause) =>
       [...clause.matchAll(NAMED)].filter(({ 0: named, index }) => {

@@ -42,7 +42,9 @@ export function contextOf(written: string, answer: string): string {
   const after = sentence.slice(at + answer.length);
   const isExplained =
     /^(?:yes|no|true|false)$/i.test(answer) && !/^\W+(?:but|if|only|unless)/.test(after);
-  return `${sentence.slice(0, at)} ${isExplained ? '' : after.split(REASON, 1)[0]!}`;
+  // A sum that leads to it is working.
+  const before = sentence.slice(0, at).replace(/(?<=^|\p{L})\P{L}*=\P{L}*$/u, '');
+  return `${before} ${isExplained ? '' : after.split(REASON, 1)[0]!}`;
 }
 
 const HEDGE =
@@ -53,9 +55,9 @@ const FILLER = new RegExp(
 
 export const withoutHedge = (phrase: string): string => stripMarkup(phrase.replace(HEDGE, ''));
 
-/** A word that closes a reply, and is no part of its answer. */
-export const CLOSING_WORD =
-  /^\W*(?:Done|Correct|Thanks|Check(?:ed)?|QED|Easy|Simple|Yes|No|OK)\b|!$/;
+/** How a remark on an answer starts or ends, however short it is. */
+export const SHORT_REMARK =
+  /^\W*(?:Done|Correct|Thanks|Check(?:ed)?|QED|Easy|Simple|Yes|No|OK|It|I|That|This|Because)\b|!$/;
 
 /**
  * A line's first sentence. A full stop after a short word may be an abbreviation's, so it ends the
@@ -68,13 +70,10 @@ export function firstSentence(line: string, cues: Cues): string {
   if (letter && (cues.mentions(`${letter}.`) || cues.mentions(`${letter})`))) return first;
   let sentence = first;
   for (const next of rest) {
-    const stop = /(?<![\p{L}\d])(?:(\p{L}{1,5})|\d{1,2})\.$/u.exec(sentence);
-    const isFragment =
-      isName(stripMarkup(next)) ||
-      (!!stop?.[1] &&
-        !next.includes('=') &&
-        (/^[^\p{Lu}\p{Lo}]/u.test(next) ? !/ (?:is|are) /.test(next) : wordCount(next) <= 2));
-    if (!stop || !isFragment || CLOSING_WORD.test(next)) break;
+    const afterWord = /(?<![\p{L}\d])\p{L}{1,5}\.$/u.test(sentence);
+    const isNamed = isName(stripMarkup(next)) && (afterWord || /(?<!\w)\d\d?\.$/.test(sentence));
+    const isFragment = /^[\p{Lu}\p{Lo}]/u.test(next) ? wordCount(next) <= 2 : !/=| is /.test(next);
+    if (!(isNamed || (afterWord && isFragment)) || SHORT_REMARK.test(next)) break;
     sentence += ` ${next}`;
   }
   return sentence;
@@ -137,6 +136,12 @@ export function isAnswerLike(phrase: string, cues: Cues, isLabelled = false): bo
 
 export const isShortAnswer = (phrase: string, cues: Cues, isLabelled = false): boolean =>
   wordCount(phrase) <= MAX_WORDS && isAnswerLike(phrase, cues, isLabelled);
+
+/** The short answer that a text starts with, if it does. */
+export function shortPhrase(text: string, cues: Cues): string | null {
+  const phrase = withoutHedge(leadingPhrase(text, cues));
+  return isShortAnswer(phrase, cues) ? phrase : null;
+}
 
 /** A number or a formula, perhaps with a unit, as against words. */
 export const isValue = (phrase: string): boolean =>

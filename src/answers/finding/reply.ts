@@ -31,6 +31,9 @@ export function prepare(written: string, cues: Cues): Reply {
   return { text, prose: blankedOut(text, fences), fences, cues };
 }
 
+export const onlyFence = ({ text, fences: [fence] }: Reply): Fence | undefined =>
+  fence?.start === 0 && fence.end === text.length ? fence : undefined;
+
 function withoutRunOn(text: string, cues: Cues): string {
   if (text.search(RUN_ON) < 0) return text;
   const answered = text.search(ANSWERED);

@@ -3,15 +3,7 @@ import { stripMarkup } from '../../text/markup';
 import { wordCount } from '../../text/sentences';
 import { closingSentences, WORKING } from './conclusion';
 import type { Found } from './found';
-import {
-  contextOf,
-  firstSentence,
-  isName,
-  isShortAnswer,
-  isValue,
-  leadingPhrase,
-  REACH,
-} from './phrase';
+import { contextOf, firstSentence, isName, isValue, REACH, shortPhrase } from './phrase';
 import type { Reply } from './reply';
 import { opening, REFUSAL, THEREFORE, YES_OR_NO } from './words';
 
@@ -37,33 +29,29 @@ const NOT_A_RESULT = /^I[ '’]|[{}]/;
 export function shortReply({ text, fences, cues }: Reply): Found | null {
   if (text.length > REACH || fences.length > 0 || REFUSAL.test(text)) return null;
   const [sentence, ...others] = closingSentences(text);
-  if (!sentence || /answer/i.test(sentence) || sentence.endsWith('?')) return null;
+  if (!sentence || /answer|\?$/i.test(sentence)) return null;
+  // Had a yes or no been asked for, it would have been read by now.
+  if (OPENS_WITH_VERDICT.test(sentence) && wordCount(text) > 1) return null;
   if (others.length > 0)
     return cues.wantsEssay ? null : (linesOfValues(text, cues) ?? headline(text, cues));
 
-  const phrase = leadingPhrase(sentence, cues);
-  const isShort = isShortAnswer(phrase, cues);
-  const context = contextOf(sentence, phrase);
-  if (isShort && isValue(phrase)) return { answer: phrase, context };
+  const answer = shortPhrase(sentence, cues) ?? '';
+  const context = contextOf(sentence, answer);
+  if (isValue(answer)) return { answer, context };
   // "Hello!" looks like a name, but is only said.
   const isSaid = /[!！]$/.test(sentence);
-  if (isShort && isName(phrase) && !isSaid) return { answer: phrase, context, kind: 'words' };
-  if (
-    cues.wantsEssay ||
-    wordCount(phrase) > MAX_SENTENCE_WORDS ||
-    NOT_A_RESULT.test(sentence) ||
-    WORKING.test(sentence)
-  )
-    return null;
-  const isWords = !isSaid && wordCount(phrase) <= 2 && !/^An? /.test(phrase);
-  if (isShort) return { answer: phrase, context, kind: isWords ? 'words' : 'sentence' };
-  return /[.。]$/.test(sentence) ? { answer: stripMarkup(sentence), kind: 'sentence' } : null;
+  if (isName(answer) && !isSaid) return { answer, context, kind: 'words' };
+  if (cues.wantsEssay || NOT_A_RESULT.test(sentence) || WORKING.test(sentence)) return null;
+  const isWords = !isSaid && wordCount(answer) <= 2 && !/^An? /.test(answer);
+  if (answer) return { answer, context, kind: isWords ? 'words' : 'sentence' };
+  const isShort = /[.。]$/.test(sentence) && wordCount(sentence) <= MAX_SENTENCE_WORDS;
+  return isShort ? { answer: stripMarkup(sentence), kind: 'sentence' } : null;
 }
 
 /** Several lines with no sentence among them, such as a grid or a list of names. */
 function linesOfValues(text: string, cues: Reply['cues']): Found | null {
   const isBare = (line: string): boolean =>
-    isShortAnswer(line.trim(), cues) && wordCount(line) <= 3 && !/[.!?:。]$/.test(line.trim());
+    shortPhrase(line, cues) !== null && wordCount(line) <= 3 && !/[.!?:。]$/.test(line.trim());
   const lines = text.split('\n');
   return lines.length > 1 && lines.length <= MAX_LINES && lines.every(isBare)
     ? { answer: text }

@@ -12,6 +12,7 @@ import {
   isShortAnswer,
   isValue,
   leadingPhrase,
+  SHORT_REMARK,
   withoutHedge,
 } from './phrase';
 import { prepare, type Reply } from './reply';
@@ -77,7 +78,7 @@ function read(
   previous: Statement | undefined,
   { prose, cues }: Reply,
 ): Stated | null {
-  const { text, shape, kind, concludes } = statement;
+  const { text, shape, kind, concludes, isBelow, below = '' } = statement;
   // In "Antwort: Answer: 5" the second marker takes the first one's place.
   const follows = !!previous && statement.start - previous.end <= 1;
   const corrects = (): boolean =>
@@ -103,16 +104,13 @@ function read(
   // "Final answer: The area is 12."
   const isWords = isLabelled && !isValue(answer);
   const result = isWords ? resultOf(sentence, cues, 'label') : null;
-  const more = closingSentences(`${text.slice(sentence.length)}\n${statement.below ?? ''}`).join(
-    ' ',
-  );
-  // Under a label, a word on its own line may be a title, and a sentence the first of several.
-  const mayGoOn =
-    isWords &&
-    (/^\W*\p{Lu}.* \p{Ll}.*\.\W*$/u.test(sentence)
-      ? !result || /\d/.test(more)
-      : statement.isBelow && !/[.。]\W*$/.test(text));
-  const context = `${result?.context ?? contextOf(sentence, answer)} ${mayGoOn ? more : ''}`;
+  // Under a label, a word with no full stop may be a title, and a sentence the first of several.
+  const more = closingSentences(`${text.slice(sentence.length)}\n${below}`).join(' ');
+  const isTitle = isBelow && !/[.。]\W*$/.test(text) && !SHORT_REMARK.test(more);
+  const isFirstOfSeveral =
+    /^\W*\p{Lu}.* \p{Ll}.*\.\W*$/u.test(sentence) && (!result || /\d/.test(more));
+  const rest = isWords && (isTitle || isFirstOfSeveral) ? more : '';
+  const context = `${result?.context ?? contextOf(sentence, answer)} ${rest}`;
   if (result) return { answer: result.answer, context, firmness: Firmness.Likely };
 
   const standsOut = isValue(answer) || isName(answer) || /^\W*(?:\*\*|["“`])/.test(sentence);

@@ -1,12 +1,12 @@
 /** What a reply puts forward as its answer: its last box, and the passage after each marker. */
+import { codeOf } from '../../text/fences';
 import { stripMarkup } from '../../text/markup';
 import { sentencesOf, wordCount } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
 import { labelsARemark } from '../keys/explanations';
 import { lastBoxed } from './boxes';
-import { codeOf } from './code';
 import { markersIn, type Marker } from './markers';
-import { CLOSING_WORD, REACH } from './phrase';
+import { REACH, SHORT_REMARK } from './phrase';
 import type { Reply } from './reply';
 
 export interface Statement extends Omit<Marker, 'kind'> {
@@ -96,7 +96,7 @@ function passageOf(text: string, isCut: boolean): Pick<Statement, 'shape' | 'tex
 /** Whether a line is a remark on the answer that starts with `first`. Any other is more of it. */
 function isRemark(line: string, first: string): boolean {
   if (isItem(first) && isItem(line)) return false;
-  if (/^(?:#|```|<)/.test(line) || CLOSING_WORD.test(line.trim())) return true;
+  if (/^(?:#|```|<)/.test(line) || SHORT_REMARK.test(line.trim())) return true;
   const isField = /^[\s*-]*[\p{L} ]{1,30}\**[:：]\**\s*\S/u.test(line) && wordCount(line) <= 6;
   return !isField && (isSentence(line) || (/[.!?。][*"]{0,2}\s*$/.test(first) && !isItem(first)));
 }

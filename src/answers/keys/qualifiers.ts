@@ -1,6 +1,5 @@
 /** The words after an amount that say more of it: `5 wins`, `10 km north`, `8% (increase)`, `7台`. */
 import { anyOf, anyWord } from '../../text/rewrite';
-import { isFunctionWord } from '../question/wording';
 import { FUNCTIONS } from './parser';
 import { scaleOf, unitSymbol } from './units';
 
@@ -41,24 +40,4 @@ function atFirstUnknownWord(text: string): { amount: string; qualifier: string }
   const qualifier = words.slice(known).join(' ');
   if (!isUnspaced && !/[\p{L}\p{M}]{3}/u.test(qualifier)) return null;
   return { amount: [number, ...words.slice(0, known)].join(' '), qualifier };
-}
-
-const UNSPACED_UNIT =
-  /^ ?(?:[万亿]?(?:小时|分钟|时间|公里|千米|千克|厘米)|[万亿]?[\u4E00-\u9FFF]|[\u30A1-\u30FC]+)/;
-const ENDS_A_NOUN = new RegExp(
-  `^${anyOf('\\p{L}{1,2} each every from left remaining after before during into over when which who if today pro übrig')}$`,
-  'u',
-);
-
-/** In a sentence, the unit and up to three words that follow a number, with the space before them. */
-export function countedAfter(rest: string): string {
-  const words = (/^(?: [\p{L}\p{M}²³/]+){1,4}/u.exec(rest)?.[0] ?? '').split(' ').slice(1);
-  const isNoun = (word = 'a'): boolean => !isFunctionWord(word) && !ENDS_A_NOUN.test(word);
-  // "200 mg of aspirin" and "5 km per hour", but not "5 of the boys".
-  const isKept = (word: string, at: number): boolean =>
-    /^(?:of|per)$/.test(word)
-      ? at > 0 && isNoun(words[at + 1])
-      : isNoun(word) || (at === 0 && word !== 'in' && !!unitSymbol(word));
-  const end = [...words.slice(0, 3), 'a'].findIndex((word, at) => !isKept(word, at));
-  return UNSPACED_UNIT.exec(rest)?.[0] ?? ['', ...words.slice(0, end)].join(' ');
 }

@@ -1,5 +1,6 @@
 /** What a question says about the answer that it wants. A cue only enables a merge, so a missed one costs a vote. */
 import { anyWord } from '../../text/rewrite';
+import { endsOf } from '../../text/sentences';
 import { blankedOut, spansIn } from '../../text/spans';
 import { contentOf, isMinor, wordsOf } from './wording';
 
@@ -8,11 +9,15 @@ export interface Cues {
   mentions: (words: string) => boolean;
   /** Whether some words say what the question said and no more, as "the capital of Kenya" does. */
   restates: (text: string) => boolean;
+  /** Whether they say mostly that: the question has two or more of them, and more than it lacks. */
+  echoes: (text: string) => boolean;
+  /** Whether a sentence can be its whole answer. One fact about a subject is not "a description of" it. */
+  isAnsweredBy: (sentence: string) => boolean;
   /** The stems of a text's words that say something which the question does not have. */
   newsIn: (text: string) => string[];
   /** Whether the question gives this stem as a fact. It only offers those of "up or down?". */
   supplies: (stem: string) => boolean;
-  /** The same for a number as it is written, such as `$1,200`. */
+  /** The same for every number in an amount such as `$1,200 a month`. False when it has none. */
   suppliesFigure: (figure: string) => boolean;
   /** It asks for reasons or advice, so a result in a reply's last sentence is no answer. */
   wantsEssay: boolean;
@@ -22,6 +27,8 @@ export interface Cues {
   wantsYesOrNo: boolean;
   /** It asks who or which, so the answer may be a name that it gave. */
   wantsName: boolean;
+  /** It asks who, so the one new name in a sentence is the answer. */
+  wantsPerson: boolean;
   /** It asks for a quantity, so the one figure in a sentence is the answer. */
   wantsAmount: boolean;
   /** It asks which option is wrong, or the like. */
@@ -53,7 +60,11 @@ const NEGATIVE = anyWord('not except least false incorrect wrong never 不 错�
 const IDENTIFIER = anyWord(
   'versions? release (?:zip|postal|area|pin)~?code zip pin (?:serial|phone)~number 版本',
 );
-const NAME = anyWord('who whose which quién qui wer welche[rsn]? кто 谁 哪 誰');
+const PERSON = anyWord('who quién wer кто 谁 誰');
+const NAME = new RegExp(
+  `${PERSON.source}|${anyWord('whose which qui welche[rsn]? 哪').source}`,
+  'iu',
+);
 
 /** A question word that starts a sentence, or a request that is only worded as a yes-or-no question. */
 const NOT_YES_OR_NO = new RegExp(
@@ -75,7 +86,7 @@ const CLOSED = new RegExp(
 /** In a question that is worded for a yes or no, these ask for ideas or advice. */
 const INVITES =
   anyWord(`there you some\\w* any\\w* ways? ideas? tips? options? good better best worth
-  possible help\\w* etwas algo algun\\w* quelque\\w*`);
+  possible exists? help\\w* etwas algo algun\\w* quelque\\w*`);
 
 const SET =
   anyWord(`roots? zeroe?s solutions (?:find|determine|list|are|enter)~all (?:possible|all~the)~values
@@ -95,19 +106,24 @@ const CASE =
 const REACH = 1500;
 
 export function cuesOf(question: string, history: readonly string[] = []): Cues {
-  const text = ends(question);
+  const text = endsOf(question, REACH);
   const lower = text.toLowerCase();
   // "Now do the same for 5, 3, 1" relies on an earlier turn.
   const instructions = history.filter((turn) => /^(?:User|System)/.test(turn)).slice(-2);
-  const wider = [...instructions.map(ends), text].join('\n');
+  const wider = [...instructions.map((turn) => endsOf(turn, REACH)), text].join('\n');
   // Most replies mark their answer, and then the question's words are never needed.
   let known: ReturnType<typeof vocabularyOf> | undefined;
   const vocabulary = () => (known ??= vocabularyOf(text));
   const wantsEssay = ESSAY.test(text) && !AMOUNT.test(text) && !ONE_THING.test(text);
+  const wantsAmount = !wantsEssay && (AMOUNT.test(text) || QUANTITY.test(text));
   // In "three integers in increasing order… Find all values of m", the order is not the answer's.
   const asking = FIND_ALL.exec(text)?.[0] ?? wider;
   const asksForSet = SET.test(asking) || (SOLVE.test(asking) && text.split('=').length <= 2);
   const closed = CLOSED.exec(text)?.[0];
+  const lastSentence = text
+    .slice(-200)
+    .split(/[.\n] ?(?=\p{Lu})/u)
+    .at(-1)!;
   const newsIn = (words: string) =>
     contentOf(wordsOf(words)).filter((stem) => !isMinor(stem) && !vocabulary().all.has(stem));
   return {
@@ -115,22 +131,33 @@ export function cuesOf(question: string, history: readonly string[] = []): Cues 
     restates: (words) =>
       contentOf(wordsOf(words)).some((stem) => vocabulary().all.has(stem)) &&
       newsIn(words).length === 0,
+    echoes(words) {
+      const shared = contentOf(wordsOf(words)).filter((stem) => vocabulary().all.has(stem)).length;
+      return shared >= 2 && shared > newsIn(words).length;
+    },
+    isAnsweredBy(sentence) {
+      const shared = new Set(
+        contentOf(wordsOf(sentence)).filter((stem) => vocabulary().all.has(stem)),
+      );
+      return (
+        /[?？]/.test(text) ||
+        ONE_THING.test(text) ||
+        wantsAmount ||
+        shared.size > vocabulary().all.size / 2
+      );
+    },
     newsIn,
     supplies: (stem) => vocabulary().supplied.has(stem),
     suppliesFigure: (figure) =>
-      figuresIn(figure).every((digits) => vocabulary().figures.has(digits)),
+      /\p{Nd}/u.test(figure) &&
+      numbersIn(figure).every((digits) => vocabulary().figures.has(digits)),
     wantsEssay,
     rulesOutYesNo: NOT_YES_OR_NO.test(text) && !YES_OR_NO.test(wider),
     wantsYesOrNo: YES_OR_NO.test(wider) || (closed !== undefined && !INVITES.test(closed)),
-    wantsName:
-      !ESSAY.test(text) &&
-      NAME.test(
-        text
-          .slice(-200)
-          .split(/[.\n] ?(?=\p{Lu})/u)
-          .at(-1)!,
-      ),
-    wantsAmount: !wantsEssay && (AMOUNT.test(text) || QUANTITY.test(text)),
+    wantsName: NAME.test(lastSentence),
+    // "Suppose that Ann, who has 5…" asks for no one, and "Who should I hire?" for advice.
+    wantsPerson: lastSentence.search(PERSON) === 0 && !ESSAY.test(text),
+    wantsAmount,
     isNegative: NEGATIVE.test(text),
     ordered: !asksForSet || ORDER.test(asking),
     caseSensitive: CASE.test(text),
@@ -152,15 +179,11 @@ function vocabularyOf(text: string): Record<'all' | 'supplied' | 'figures', Set<
   return {
     all: new Set(all),
     supplied: given(all),
-    figures: given(figuresIn(blankedOut(text, formulas))),
+    figures: given(numbersIn(blankedOut(text, formulas))),
   };
 }
 
-const figuresIn = (text: string): string[] => wordsOf(text).filter((word) => /^\p{Nd}/u.test(word));
-
-function ends(text: string): string {
-  return text.length > 2 * REACH ? `${text.slice(0, REACH)}\n${text.slice(-REACH)}` : text;
-}
+const numbersIn = (text: string): string[] => wordsOf(text).filter((word) => /^\p{Nd}/u.test(word));
 
 function hasWord(text: string, word: string): boolean {
   if (!word) return false;

@@ -3,7 +3,8 @@
 const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
 /** One of these in place of another changes nothing. */
-const GRAMMAR = setOf(`a an the this that these there its of in on at to for by with as and than s
+const GRAMMAR =
+  setOf(`a an the this that these there its of in on at to for by with as and than what which who s
   is are was were be been will would so therefore thus hence then now also just simply exactly indeed
   about approximately approx roughly around total overall altogether all currently
   der die das den dem ein eine ist sind und für im von insgesamt also daher

@@ -23,9 +23,12 @@ export function textToStore(
   const stubs = new Map<unknown, object>(
     unreadable.map((part) => [part.source, withoutPayload(part)]),
   );
+  // A LangChain message that was spread holds its content again in `lc_kwargs`.
+  const withStubs = (key: string, value: unknown) =>
+    key === 'lc_kwargs' ? undefined : (stubs.get(value) ?? value);
   const text = JSON.stringify(
     { ...promptFieldsOf(request), candidates: request.candidates.map(withoutHttpExchanges) },
-    stubs.size > 0 ? (_, value: unknown) => stubs.get(value) ?? value : undefined,
+    stubs.size > 0 ? withStubs : undefined,
   );
   const bytes = new TextEncoder().encode(text).length;
   if (bytes <= MAX_TEXT_BYTES) return text;
