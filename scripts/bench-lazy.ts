@@ -55,9 +55,8 @@ for (const file of process.argv.slice(2)) {
       sums.lazy += lazy.usage.scored_candidates;
       sums.free += Number(lazy.usage.scorer_calls === 0);
       sums.calls += lazy.usage.scorer_calls;
-      sums.changed += Number(
-        full.answer === null ? full.winner !== lazy.winner : full.answer !== lazy.answer,
-      );
+      const served = full.answer === null ? [full.winner] : full.groups[0]!.members;
+      sums.changed += Number(!served.includes(lazy.winner));
     }
     const { full, lazy, free, calls, changed } = sums;
     const perRow = [

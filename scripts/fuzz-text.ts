@@ -23,7 +23,8 @@ const SIZES = [
 const PIECES =
   String.raw`\boxed{ { } ( ) [ ] \frac \sqrt ^ _ ! | \left \right \begin{pmatrix} \begin{align} \end{pmatrix} \\ & $ $$ \[ \] \( \) \text{ \pi \pm \sum \lfloor
   9 99999 1,000 0.5 1e9 x y i a = < , ; : . ? * ** # #### - / % " ' A B (C) (a) A. I Dr. cm eggs Paris <think> </think> <answer> </answer> <|im_end|> </s>
-  答案是 。 ৩ é 😀 − ~~~ > 1. [1] {"answer": |---| (a+b+c+d+e)^{12} 9^{9^9} 2^{4000} x^{1/2} option correct is not Yes`
+  答案是 。 ৩ é 😀 − ~~~ > 1. [1] {"answer": |---| (a+b+c+d+e)^{12} 9^{9^9} 2^{4000} x^{1/2} option correct is not Yes
+  <tool_call> <function=f> <parameter=a> [f(a= [TOOL_CALLS] lb. --`
     .split(/\s+/)
     .concat([
       ' ',
@@ -49,6 +50,7 @@ const PIECES =
       'Therefore, ',
       '. A',
       'SELECT ',
+      '[[ ## ',
     ]);
 
 const random = seeded(1);
@@ -112,6 +114,11 @@ const KNOWN = [
   ['', 'The best is:\nA. @\n', ''],
   ['', 'So option B is not correct @. ', ''],
   ['```sql\nselect ', 'a@, ', 'from t\n```'],
+  ['[', 'f(a=@), ', 'g()]'],
+  ['', '<function=f><parameter=a>@</parameter></function>', ''],
+  ['Answer:\nTitle\nStart ', 'word@ then a@b, ', 'here.'],
+  ['Answer: Ann has **5** for ', 'x@ ', '.'],
+  ['So the ', '1 = ', 'x @ is **5**.'],
 ];
 const queue = KNOWN.flatMap((parts) =>
   range(SIZES.length).flatMap((size) => range(WAYS.length).map((way) => ({ parts, size, way }))),

@@ -46,9 +46,9 @@ export function gradingKeys({ key, aliases, shorter }: Forms): string[] {
 export function goldKeys(gold: string, rules: Rules): string[] {
   const { key, aliases, shorter } = formsOf(readGold(gold, rules), rules);
   const calls = callsInGold(gold);
-  // With its explanations and without, since an `exact` pool and an older row keep them.
-  const data = [true, false].map((isExact) => (calls ? callsKey(calls, isExact) : null));
-  const own = [key, ...aliases, ...[...data, jsonKey(gold, true)].filter((one) => one !== null)];
+  // Calls and JSON also count with their explanations, which an `exact` pool and an older row keep.
+  const ofCalls = [true, false].map((isExact) => (calls ? callsKey(calls, isExact) : null));
+  const own = [key, ...aliases, ...[...ofCalls, jsonKey(gold, true)].filter((one) => one !== null)];
   return [...new Set([...[...own, ...shorter].map(itself), ...own.map(shortened)])];
 }
 

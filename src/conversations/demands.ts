@@ -34,6 +34,10 @@ function namesIn(value: unknown): string[] {
   return name ? [name] : inner;
 }
 
+/** Entries of `tools` that have no name, and that never lead to a call for the caller to run. */
+const HOSTED =
+  /^(?:web_search|file_search|code_interpreter|image_generation|google_?search|url_?context|code_?execution|cachePoint)/i;
+
 /** Undefined when some tool's name cannot be known, as with those of an MCP server. */
 function offeredNames(tools: unknown): string[] | undefined {
   // The AI SDK keeps its tools in an object, by name.
@@ -42,9 +46,7 @@ function offeredNames(tools: unknown): string[] | undefined {
   if (!Array.isArray(tools)) return undefined;
   const names = tools.map(namesIn);
   const isHosted = (tool: unknown): boolean =>
-    /^(?:web_search|file_search|code_interpreter|image_generation|google_?search|url_?context|code_?execution|cachePoint)/i.test(
-      stringIn(fieldsOf(tool).type) || Object.keys(fieldsOf(tool)).join(),
-    );
+    HOSTED.test(stringIn(fieldsOf(tool).type) || Object.keys(fieldsOf(tool)).join());
   return names.every((own, at) => own.length > 0 || isHosted(tools[at])) ? names.flat() : undefined;
 }
 

@@ -30,7 +30,10 @@ export const isLangChainMessage = (message: Fields): boolean => unwrapped(messag
 export function fromLangChain(message: Fields): Fields {
   const { type, fields } = unwrapped(message) ?? {};
   if (!type || !fields) return message;
-  const [extras, metadata] = [fields.additional_kwargs, fields.response_metadata].map(fieldsOf);
+  const [extras, metadata] = [
+    fieldsOf(fields.additional_kwargs),
+    fieldsOf(fields.response_metadata),
+  ];
   const content = fields.content ?? fields.contentBlocks ?? fields.content_blocks;
   const broken = listIn(fields.invalid_tool_calls).map((call) => ({
     name: stringIn(fieldsOf(call).name),
@@ -41,19 +44,19 @@ export function fromLangChain(message: Fields): Fields {
     role: ROLES[type] ?? fields.role,
     // Where the content holds the provider's own blocks, `tool_calls` repeats the calls among them.
     content: calls.length > 0 && Array.isArray(content) ? content.filter(isNoCall) : content,
-    tool_calls: calls.length > 0 ? calls : extras!.tool_calls,
-    function_call: calls.length > 0 ? undefined : extras!.function_call,
-    refusal: extras!.refusal,
-    model: metadata!.model_name ?? metadata!.model,
+    tool_calls: calls.length > 0 ? calls : extras.tool_calls,
+    function_call: calls.length > 0 ? undefined : extras.function_call,
+    refusal: extras.refusal,
+    model: metadata.model_name ?? metadata.model,
     finish_reason:
-      metadata!.finish_reason ??
-      metadata!.finishReason ??
-      metadata!.stop_reason ??
-      metadata!.stopReason ??
-      metadata!.done_reason ??
-      metadata!.status ??
-      extras!.finishReason ??
-      extras!.stop_reason,
+      metadata.finish_reason ??
+      metadata.finishReason ??
+      metadata.stop_reason ??
+      metadata.stopReason ??
+      metadata.done_reason ??
+      metadata.status ??
+      extras.finishReason ??
+      extras.stop_reason,
   };
 }
 

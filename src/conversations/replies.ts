@@ -84,7 +84,7 @@ export function readReply(given: ProviderReply): Reply {
     unreadable: unreadableIn(parts),
   };
   const isBlank = reply.finished && !reply.text && calls.length === 0;
-  return { ...reply, unknownShape: unknownShapeOf(message, parts, isBlank) };
+  return { ...reply, unknownShape: unknownShapeOf(message, choice, parts, isBlank) };
 }
 
 /** The object that holds a reply's content and its calls. */

@@ -17,11 +17,12 @@ const MAX_NAMED = 8;
 const quoted = (name: string): string => JSON.stringify(name.slice(0, 64));
 
 /**
- * Names what a message holds in a shape that is not known. Beside text that could be read, only a
+ * Names what a message, or the object that holds it, has in a shape that is not known. Beside text that could be read, only a
  * tool call counts: any other part is left out with a warning.
  */
 export function unknownShapeOf(
   message: Fields,
+  holder: Fields,
   parts: readonly Part[],
   isBlank: boolean,
 ): string | undefined {
@@ -35,9 +36,10 @@ export function unknownShapeOf(
   }
   if (!isBlank) return undefined;
   const hasContent = CONTENT_FIELDS.some((field) => field in message);
-  const unread = Object.keys(message).find(
-    (field) =>
-      isFilled(message[field]) && (hasContent ? CALLS.test(field) : !BOOKKEEPING.test(field)),
-  );
+  const filled = (fields: Fields): string[] =>
+    Object.keys(fields).filter((name) => isFilled(fields[name]));
+  const unread =
+    [...filled(message), ...filled(holder)].find((field) => CALLS.test(field)) ??
+    filled(message).find((field) => !hasContent && !BOOKKEEPING.test(field));
   return unread === undefined ? undefined : `the field ${quoted(unread)}`;
 }

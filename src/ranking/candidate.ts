@@ -31,7 +31,7 @@ export interface Candidate extends Omit<Reply, 'finished'> {
 
 export function readCandidate(input: CandidateInput, index: number): Candidate {
   const given = typeof input === 'string' || input === null ? { text: input } : input;
-  const { finished, ...reply } = isProviderReply(given) ? readReply(given) : ownReply(given);
+  const reply = isProviderReply(given) ? readReply(given) : ownReply(given);
   const { id, answer, score, step_scores } = given as CandidateObject;
   const ownSteps = isProviderReply(given) ? undefined : given.steps;
 
@@ -57,7 +57,6 @@ export function readCandidate(input: CandidateInput, index: number): Candidate {
   }
 
   return {
-    ...reply,
     // LangChain's JSON names the message's class there.
     id: Array.isArray(id) ? undefined : id,
     model: tidy(reply.model ?? '').slice(0, 256) || null,
@@ -67,7 +66,11 @@ export function readCandidate(input: CandidateInput, index: number): Candidate {
     mayBeCode: written?.mayBeCode,
     steps: withinLimit(steps, (run) => run.filter(Boolean).join('\n\n')),
     joined: split.joined || steps.length > MAX_STEPS,
-    complete: steps.length > 0 && finished,
+    complete: steps.length > 0 && reply.finished,
+    usedTool: reply.usedTool,
+    unknownReason: reply.unknownReason,
+    unknownShape: reply.unknownShape,
+    unreadable: reply.unreadable,
     ownAnswer: answer == null ? null : String(answer),
     ownScore: score ?? null,
     // A joined step is as sound as its worst part.

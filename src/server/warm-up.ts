@@ -29,6 +29,18 @@ const POOLS = [
     'The answer is (1, 2).',
   ],
   ['Which city?\nA. Oslo\nB. Bern', 'Bern is in Switzerland.\n\nThe answer is (B).', 'A. Oslo'],
+  [
+    'How many are left in Rome?',
+    'So she has 12 apples left.',
+    'That leaves 12 [1]. See page 4.',
+    'It is Rome.',
+  ],
+  [
+    'Is it raining?',
+    '[weather(city="Oslo")]',
+    '<tool_call>{"name": "weather", "arguments": {}}</tool_call>',
+    'Where?',
+  ],
   ['Is it safe?', 'Yes, it is.', 'No. The answer is not safe at all.'],
   [
     'Write it.',

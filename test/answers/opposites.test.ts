@@ -28,6 +28,9 @@ const OPPOSITES = {
     How much did we make? ¦ The profit is $5. ¦ There was a loss of $5.
     How much did it go up or down? ¦ It went up by 8%. ¦ So it is down 8%.
     How many degrees do I turn? ¦ Turn left 90°. ¦ Turn to the right by 90°.
+    How far do I turn? ¦ Turn 90° [left|right].
+    How many degrees is it? ¦ It is 90° [left|right].
+    How much do I move? ¦ Move $50 from [checking to savings|savings to checking].
     How much do I move? ¦ Move $50 [to|from] savings.
     How many apples does Mia have? ¦ [Mia|Tom] has 12 apples.
     Ann and Bob had lunch. How much is owed? ¦ Ann owes Bob $5. ¦ Bob owes Ann $5.
@@ -90,6 +93,7 @@ const OPPOSITES = {
   'in a field': table`
     Reply in JSON. ¦ {"answer": "yes", "amount": [50|5000]} ¦ {"answer": "yes"}
     Reply in JSON. ¦ {"url": "/a", "method": "[GET|DELETE]"}
+    Reply in JSON. ¦ {"result": "paid", "payment_method": "[card|cash]"}
     Reply in JSON. ¦ {"way": "left", "steps": [3|4]}
     Reply in JSON. ¦ {"title": "Tea", "steps": ["Boil it.", "Add [milk|salt]."]}
     Reply in JSON. ¦ {"order": 7, "reason": "[damaged|fraud]"}
@@ -120,6 +124,7 @@ describe.each(Object.entries(OPPOSITES))('replies that differ %s vote apart', (_
 test.for(table`
   Mia has 20 apples and eats 8. How many are left? ¦ So she has 12 apples left. ¦ That leaves Mia with 12 apples. ¦ 12 apples are left. ¦ The answer is 12.
   Tom had 15 marbles and lost 8. How many does he have now? ¦ 15 - 8 = 7.⏎⏎So he has 7 marbles now. ¦ Take 8 from 15.⏎⏎Tom is left with 7 marbles.
+  Tom had 15 marbles and lost 8. How many remain? ¦ So he has 7 marbles left. ¦ Tom now has 7 marbles. ¦ That means 7 marbles remain.
   A car goes 180 km at 60 km/h. How long does the trip take? ¦ The trip takes 3 hours. ¦ Divide 180 by 60.⏎⏎So it will take 3 hours. ¦ **3 hours**
   How long is the warranty? ¦ The warranty lasts 2 years [1]. ¦ The warranty lasts 2 years.[3] ¦ It is 2 years [1][4]. ¦ It is 2 years [Source 2].
   How long do I have to return it? ¦ You have 14 days [1, 3]. ¦ You have 14 days to return it. ¦ Returns are accepted for 14 days.

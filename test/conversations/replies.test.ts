@@ -118,6 +118,7 @@ test("a Responses message's commentary is left out", async () => {
 test.each([
   [{ output: 'It is 4.' }, '"output"'],
   [{ message: 'It is 4.' }, '"message"'],
+  [{ message: { content: '' }, tool_calls: [{ name: 'go' }] }, '"tool_calls"'],
   [{ role: 'assistant', body: 'It is 4.' }, '"body"'],
   [{ content: { words: 'It is 4.' } }, '"words"'],
   [{ choices: [{ delta: { content: 'It is 4.' } }] }, '"delta"'],

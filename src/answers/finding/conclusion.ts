@@ -51,7 +51,7 @@ export function concludedAnswer(reply: Reply): Found | null {
   const isPassing = WORKING.test(proseOf(sentence)) || REFUSAL.test(sentence);
   const last = isPassing ? null : resultOf(sentence, cues, concludes ? 'therefore' : undefined);
   const start = prose.lastIndexOf(sentence);
-  if (last && start === 0) return last;
+  if (start === 0) return last;
   const first = openingResult(reply);
   if (!last) return first;
 

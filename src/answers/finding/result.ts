@@ -4,6 +4,7 @@ import { stripMarkup } from '../../text/markup';
 import { wordCount } from '../../text/sentences';
 import { proseOf } from '../../text/spans';
 import { countedAfter, figuresIn } from '../keys/figures';
+import { splitQualifier } from '../keys/qualifiers';
 import type { Cues } from '../question/cues';
 import type { Found } from './found';
 import { contextOf, isName, isValue, NAME, shortPhrase } from './phrase';
@@ -35,12 +36,13 @@ export function resultOf(written: string, cues: Cues, mark?: 'label' | 'therefor
   const predicate = verb ? sentence.slice(verb.index + verb[0].length) : '';
   function taken(answer?: string | null): Result | null {
     if (!answer || isQualified(answer, sentence)) return null;
-    const context = contextOf(sentence, answer);
+    // "90°" would join "90° right", so that last word must be there to disagree with "left".
+    const context = contextOf(sentence, splitQualifier(answer)?.amount ?? answer);
     const follows = predicate
       .replace(/^\W*(?:approximately|about)?\W*/, '')
       .startsWith(answer.replace(/^\W+/, ''));
     const restates = cues.restates(context) || (follows && cues.echoes(subject));
-    return { answer, context, restates: restates && cues.isAnsweredBy(sentence) };
+    return { answer, context, restates: restates && (cues.asks || cues.covers(sentence)) };
   }
   const isAskedFor = ({ restates }: Result): boolean => restates || cues.wantsAmount;
 

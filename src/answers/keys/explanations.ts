@@ -18,7 +18,7 @@ const EXPLAINS =
 const EXPLAINS_IN_PROSE = named('reasons? analysis');
 
 /** Beside a result these are its working. Elsewhere they are the point: a recipe's steps, an HTTP method. */
-const WORKING = named('steps method approach work(?:ings?)? calculations? solution draft~answer');
+const WORKING = /^(?:steps|method|approach|work(?:ings?)?|calculations?|solution|draft answer)$/;
 const RESULT = /^(?:final )?(?:answer|result)$/;
 
 /** How sure a reply is. In a call it may be a setting, as that of an interval. */

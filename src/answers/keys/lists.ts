@@ -45,10 +45,8 @@ function listOf(entries: Entry[], joiners: string[], { ordered }: Comparison): L
   const keys = entries.map((entry) => named(entry.label, entry.key).key);
   const isSequence = joiners.length === keys.length - 1 && !joiners.includes('or');
   const areBare = entries.every(({ label, isCondition }) => !label && !isCondition);
-  if (ordered && isSequence && areBare) {
-    // "2 or 3" aside, only braces and the question can say that a list is a set.
+  if (ordered && isSequence && areBare)
     return { key: tupleKey(keys), asSet: solutions(entries, joiners, false)?.key };
-  }
   return (
     solutions(entries, joiners, isSequence && areBare) ??
     assignments(entries, joiners) ?? {

@@ -1,24 +1,11 @@
 /** What a question says about the answer that it wants. A cue only enables a merge, so a missed one costs a vote. */
-import { anyWord } from '../../text/rewrite';
+import { anyOf, anyWord } from '../../text/rewrite';
 import { endsOf } from '../../text/sentences';
-import { blankedOut, spansIn } from '../../text/spans';
-import { contentOf, isMinor, wordsOf } from './wording';
+import { vocabularyOf, type Vocabulary } from './vocabulary';
 
-export interface Cues {
-  /** Whether the question uses this word or phrase, in any case. */
-  mentions: (words: string) => boolean;
-  /** Whether some words say what the question said and no more, as "the capital of Kenya" does. */
-  restates: (text: string) => boolean;
-  /** Whether they say mostly that: the question has two or more of them, and more than it lacks. */
-  echoes: (text: string) => boolean;
-  /** Whether a sentence can be its whole answer. One fact about a subject is not "a description of" it. */
-  isAnsweredBy: (sentence: string) => boolean;
-  /** The stems of a text's words that say something which the question does not have. */
-  newsIn: (text: string) => string[];
-  /** Whether the question gives this stem as a fact. It only offers those of "up or down?". */
-  supplies: (stem: string) => boolean;
-  /** The same for every number in an amount such as `$1,200 a month`. False when it has none. */
-  suppliesFigure: (figure: string) => boolean;
+export interface Cues extends Vocabulary {
+  /** It asks a question, where it could have asked for a piece of writing such as a description. */
+  asks: boolean;
   /** It asks for reasons or advice, so a result in a reply's last sentence is no answer. */
   wantsEssay: boolean;
   /** It asks what, who or how, so a reply that starts with "Yes," is only being polite. */
@@ -47,14 +34,14 @@ const ESSAY = anyWord(`why explain describe discuss compare summari[sz]e write d
 const AMOUNT =
   anyWord(`how~(?:many|much|long|old|far) calculate compute solve evaluate cu[aá]nt[oa]s?
   calcula combien wie~viele? berechne quant[oaie]s? сколько berapa 多少 几 计算 いくつ いくら 몇 कितन[ाेी]`);
-const QUANTITY = new RegExp(
-  String.raw`${
-    anyWord(`how~(?:tall|high|fast|heavy|big|large|wide|deep|often|hot|cold) convert round~(?:your|to|the) in~(?:usd|dollars|euros|millions|billions|thousands|percent\\w*|units~of) 何[個人枚本円回時日年分歳台匹]
-    (?:what(?:['’]s|~is|~are|~was|~were|~will)?|find|determine|give)(?:~[\\w'’-]+){0,5}?~(?:total|sum|number|amount|value|price|cost|percent(?:age)?|probability|ratio|rate|average|area|volume|perimeter|length|distance|speed|weight|age|margin|remainder)`)
-      .source
-  }|\d ?(?:[+*×÷^]|%? of|times|plus|minus|divided by| [-/x]) ?\d`,
-  'iu',
-);
+const MEASURE =
+  anyOf(`total sum number amount value price cost percent(?:age)? probability ratio rate
+  average area volume perimeter length distance speed weight age margin remainder`);
+/** More ways to ask for an amount, none of which rules out a request for an essay. */
+const QUANTITY = anyWord(`how~(?:tall|high|fast|heavy|big|large|wide|deep|often|hot|cold) convert
+  round~(?:your|to|the) in~(?:usd|dollars|euros|millions|billions|thousands|percent\\w*|units~of)
+  (?:what(?:['’]s)?|find|determine|give)(?:~[\\w'’-]+){0,6}?~${MEASURE} 何[個人枚本円回時日年分歳台匹]`);
+const ARITHMETIC = /\d ?(?:[+*×÷^]|%? of|times|plus|minus|divided by| [-/x]) ?\d/;
 const ONE_THING = anyWord('what~(?:is|are|was|were)(?!~the~best~way) which who when where find');
 const NEGATIVE = anyWord('not except least false incorrect wrong never 不 错误');
 const IDENTIFIER = anyWord(
@@ -107,15 +94,11 @@ const REACH = 1500;
 
 export function cuesOf(question: string, history: readonly string[] = []): Cues {
   const text = endsOf(question, REACH);
-  const lower = text.toLowerCase();
   // "Now do the same for 5, 3, 1" relies on an earlier turn.
   const instructions = history.filter((turn) => /^(?:User|System)/.test(turn)).slice(-2);
   const wider = [...instructions.map((turn) => endsOf(turn, REACH)), text].join('\n');
-  // Most replies mark their answer, and then the question's words are never needed.
-  let known: ReturnType<typeof vocabularyOf> | undefined;
-  const vocabulary = () => (known ??= vocabularyOf(text));
   const wantsEssay = ESSAY.test(text) && !AMOUNT.test(text) && !ONE_THING.test(text);
-  const wantsAmount = !wantsEssay && (AMOUNT.test(text) || QUANTITY.test(text));
+  const wantsAmount = !wantsEssay && [AMOUNT, QUANTITY, ARITHMETIC].some((cue) => cue.test(text));
   // In "three integers in increasing order… Find all values of m", the order is not the answer's.
   const asking = FIND_ALL.exec(text)?.[0] ?? wider;
   const asksForSet = SET.test(asking) || (SOLVE.test(asking) && text.split('=').length <= 2);
@@ -124,33 +107,9 @@ export function cuesOf(question: string, history: readonly string[] = []): Cues 
     .slice(-200)
     .split(/[.\n] ?(?=\p{Lu})/u)
     .at(-1)!;
-  const newsIn = (words: string) =>
-    contentOf(wordsOf(words)).filter((stem) => !isMinor(stem) && !vocabulary().all.has(stem));
   return {
-    mentions: (words) => hasWord(lower, words.toLowerCase()),
-    restates: (words) =>
-      contentOf(wordsOf(words)).some((stem) => vocabulary().all.has(stem)) &&
-      newsIn(words).length === 0,
-    echoes(words) {
-      const shared = contentOf(wordsOf(words)).filter((stem) => vocabulary().all.has(stem)).length;
-      return shared >= 2 && shared > newsIn(words).length;
-    },
-    isAnsweredBy(sentence) {
-      const shared = new Set(
-        contentOf(wordsOf(sentence)).filter((stem) => vocabulary().all.has(stem)),
-      );
-      return (
-        /[?？]/.test(text) ||
-        ONE_THING.test(text) ||
-        wantsAmount ||
-        shared.size > vocabulary().all.size / 2
-      );
-    },
-    newsIn,
-    supplies: (stem) => vocabulary().supplied.has(stem),
-    suppliesFigure: (figure) =>
-      /\p{Nd}/u.test(figure) &&
-      numbersIn(figure).every((digits) => vocabulary().figures.has(digits)),
+    ...vocabularyOf(text),
+    asks: /[?？]/.test(text) || ONE_THING.test(text) || wantsAmount,
     wantsEssay,
     rulesOutYesNo: NOT_YES_OR_NO.test(text) && !YES_OR_NO.test(wider),
     wantsYesOrNo: YES_OR_NO.test(wider) || (closed !== undefined && !INVITES.test(closed)),
@@ -163,33 +122,4 @@ export function cuesOf(question: string, history: readonly string[] = []): Cues 
     caseSensitive: CASE.test(text),
     digitsAreText: IDENTIFIER.test(text),
   };
-}
-
-function vocabularyOf(text: string): Record<'all' | 'supplied' | 'figures', Set<string>> {
-  const words = wordsOf(text).filter((word) => !/^(?:an?|the)$/.test(word));
-  const offered = contentOf(
-    words.filter((_, at) => words[at - 1] === 'or' || words[at + 1] === 'or'),
-  );
-  const given = (some: string[]) => new Set(some.filter((stem) => !offered.includes(stem)));
-  // The 2 of a formula's x^2 is no figure that a reply could repeat.
-  const formulas = spansIn(text).filter(
-    ({ kind, body }) => kind.endsWith('math') && /[a-z^]/i.test(body),
-  );
-  const all = contentOf(words);
-  return {
-    all: new Set(all),
-    supplied: given(all),
-    figures: given(numbersIn(blankedOut(text, formulas))),
-  };
-}
-
-const numbersIn = (text: string): string[] => wordsOf(text).filter((word) => /^\p{Nd}/u.test(word));
-
-function hasWord(text: string, word: string): boolean {
-  if (!word) return false;
-  const isPart = /[a-z\d\u00C0-\u052F]/;
-  for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
-    if (!isPart.test(text.charAt(at - 1) + text.charAt(at + word.length))) return true;
-  }
-  return false;
 }

@@ -16,7 +16,7 @@ const PRONOUNS = setOf('i you we he she it they your our his their er sie ella �
 /** They only attach a result to its subject, though one may not replace another: "has", "needs". */
 const LIGHT = setOf(`has have had get gets got make makes made take takes took need needs cost
   costs leaves leaving come comes equal equals totals totaled totalled gives amounts stood should must
-  can value answer number result amount figure expression final given hat haben beträgt tiene hay reste 有`);
+  can value answer number result amount figure expression final given means remain remains remaining hat haben beträgt tiene hay reste 有`);
 
 const AS_SUBJECT: Record<string, string> = {
   me: 'i',
@@ -29,12 +29,16 @@ const AS_SUBJECT: Record<string, string> = {
 /** Chinese and Japanese have no spaces, so there each character stands for a word. */
 const WORD = /[\u3040-\u9FFF]|(?:(?![\u3040-\u9FFF])[\p{L}\p{M}])+|\p{Nd}+(?:[.,]\p{Nd}+)*/gu;
 
+/** The "left" of "has 7 left", which is no direction. */
+const LEFT_OVER = /left\b(?<=\b(?:ha[sd]|have|are|is) [^.]{0,40}(?<!the )\bleft)/g;
+
 /** In lower case and in order. */
 export function wordsOf(text: string): string[] {
   const words =
     text
       .toLowerCase()
       .replace(/\\[a-z]+/g, ' ')
+      .replace(LEFT_OVER, 'remaining')
       .match(WORD) ?? [];
   return words.map((word) => (Object.hasOwn(AS_SUBJECT, word) ? AS_SUBJECT[word]! : word));
 }
