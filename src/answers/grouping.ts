@@ -154,8 +154,8 @@ function group(
   return { groups: members.map(([first]) => ({ forms: fullest(first!) })), votes };
 }
 
-const idOf = ({ complete, ownAnswer, calls, text }: Voter): string =>
-  complete ? `${ownAnswer ?? ''}\0${callsAnswer(calls)}\0${text}` : '';
+const idOf = ({ complete, ownAnswer, calls, writtenCalls, text }: Voter): string =>
+  complete ? `${ownAnswer ?? ''}\0${writtenCalls ?? callsAnswer(calls)}\0${text}` : '';
 
 /**
  * Like `items.map(work)`, but works once for each id, shortest first. Work draws on one budget, so

@@ -2,8 +2,8 @@
  * Fenced code blocks, as chat models write them.
  *
  * On well-formed Markdown this agrees with CommonMark, and a test holds it to markdown-it. Models
- * also open a fence at the end of a sentence, write on after a closing one, or leave a list item's code unindented. CommonMark
- * takes the closing fence of such a block for an opening one, which hides the rest of the reply.
+ * also open a fence at the end of a sentence, write on after a closing one, or leave a list item's
+ * code unindented. CommonMark misses the end of such a block, which hides the rest of the reply.
  */
 
 export interface Fence {

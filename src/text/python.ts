@@ -32,7 +32,7 @@ const TOKEN = new RegExp(
  * Undefined unless every argument has a keyword and is a literal.
  */
 export function readPythonCalls(text: string): unknown {
-  if (text.length > MAX_LENGTH) return undefined;
+  if (text.length > MAX_LENGTH || !/^\[?\s*[\p{L}_][\p{L}\d_.-]*\(/u.test(text)) return undefined;
   const closers: string[] = [];
   // Gemini writes its calls as `print(default_api.f(a=1))`.
   const calls = text.replace(/^print\((?:default_api\.)?(.*\))\)$/gm, '$1');

@@ -18,19 +18,19 @@ export interface Span extends Range {
 const MAX_INLINE_LENGTH = 2000;
 const IN_DOLLARS = String.raw`(?:\\.|[^\\$\n]){1,${MAX_INLINE_LENGTH}}`;
 
-/** Spans that stay on one line are matched whole, and the others by their opener. */
+/** Spans that stay on one line are matched whole, and the others by their opener. Named groups would double its cost. */
 const OPENER = new RegExp(
   [
-    /(?<!`)(?<ticks>`+)(?<code>[^`\n]+)\k<ticks>/.source,
-    /\\begin\{(?<environment>(?:equation|align|aligned|gather|multline|eqnarray|array|cases|[bpv]?matrix)\*?)\}/
+    /(?<!`)(`+)([^`\n]+)\1/.source,
+    /\\begin\{((?:equation|align|aligned|gather|multline|eqnarray|array|cases|[bpv]?matrix)\*?)\}/
       .source,
-    /(?<bracket>\$\$|\\\[|\\\()/.source,
+    /(\$\$|\\\[|\\\()/.source,
     // An escaped backslash or dollar opens nothing.
     /\\[\\$]/.source,
     // Pandoc's rule, which leaves "$5 and $7" alone: no space just inside, and no digit just after.
-    String.raw`\$(?<tight>(?!\s)${IN_DOLLARS})(?<!\s)\$(?!\d)`,
+    String.raw`\$((?!\s)${IN_DOLLARS})(?<!\s)\$(?!\d)`,
     // Models also pad both sides, as in "$ x $". After a number, as in "5 $", it is a currency.
-    String.raw`(?<!\d ?)\$(?<padded> ${IN_DOLLARS} )\$(?! ?\d)`,
+    String.raw`(?<!\d ?)\$( ${IN_DOLLARS} )\$(?! ?\d)`,
   ].join('|'),
   'g',
 );
@@ -64,7 +64,7 @@ function addSpans(spans: Span[], text: string, offset: number, unfinished: boole
   };
   OPENER.lastIndex = 0;
   for (let match; (match = OPENER.exec(text));) {
-    const { code, tight, padded, environment, bracket } = match.groups!;
+    const [, , code, environment, bracket, tight, padded] = match;
     const [start, opened] = [match.index, OPENER.lastIndex];
     const inline = code ?? tight ?? padded;
     if (inline) add(code ? 'code' : 'inline-math', inline, start, opened);
@@ -84,8 +84,15 @@ function addSpans(spans: Span[], text: string, offset: number, unfinished: boole
   }
 }
 
+let last = { text: '', prose: '' };
+
 /** The text with its code and maths blanked out, so that a pattern sees only its prose. */
-export const proseOf = (text: string): string => blankedOut(text, spansIn(text));
+export function proseOf(text: string): string {
+  if (text.length > MAX_INLINE_LENGTH) return blankedOut(text, spansIn(text));
+  // One sentence is tested in many ways in a row.
+  if (text !== last.text) last = { text, prose: blankedOut(text, spansIn(text)) };
+  return last.prose;
+}
 
 /** The text at its own length, with `ranges` blanked out. */
 export function blankedOut(text: string, ranges: Iterable<Range>): string {

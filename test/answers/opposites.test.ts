@@ -73,6 +73,9 @@ const OPPOSITES = {
     What now? ¦ Answer: Give fluids. Then give [insulin|potassium].
     What now? ¦ ## Answer⏎⏎Start antibiotics.⏎⏎Use [amoxicillin|doxycycline] for this.
     What now? ¦ ## Final Answer⏎### Diagnosis⏎Otitis⏎### Treatment⏎[Amoxicillin|Rest]
+    What now? ¦ ## Final Answer⏎### Diagnosis⏎Otitis⏎### Approach⏎[Amoxicillin|Rest]
+    Answer all three. ¦ Final answer:⏎Yes⏎[No⏎Yes|Yes⏎No]
+    Answer all three. ¦ Final answer:⏎Yes.⏎[No.⏎Yes.|Yes.⏎No.]
     Divide 17 by 3. ¦ The answer is 5, and the remainder is [2|3].
     What dose? ¦ Answer: 5 mg, but [only|never] at night
     What dose? ¦ Answer: Aspirin — [once|twice] daily
@@ -131,6 +134,7 @@ test.for(table`
   What were total assets in FY2020? ¦ Total assets in FY2020 were $88 billion. This is on page 45 of the 10-K. ¦ The company's total assets for FY2020 were $88 billion.⏎⏎See the 2020 annual report, dated February 12, 2021.
   What was revenue in 2021? ¦ Revenue was $5.2 billion in 2021. ¦ In 2021, revenue was $5.2 billion. It comes from the income statement for the year ended December 31, 2021. ¦ 2021 revenue was $5.2 billion (see Note 3).
   What was the capex in FY2018, in USD millions? ¦ Capex in FY2018 was $1,577 million. This appears as "Purchases of property" in the cash flow statement. ¦ The FY2018 capex is $1,577 million.
+  What were sales in 2019? ¦ In 2019, sales came to $21 million. Source: page 31. ¦ They were $21 million. That is on the first line.
   What is 20% of 150? ¦ 10% is 15, so 20% of 150 is **30**. ¦ 150 × 0.2 = **30** ¦ The answer is 30.
   Who wrote Emma? ¦ Jane Austen wrote Emma. ¦ Emma was written by Jane Austen. ¦ The author is Jane Austen. ¦ Jane Austen
   What is the capital of Peru? ¦ Lima is the capital of Peru. ¦ The capital of Peru is **Lima**. It lies on the coast. ¦ Lima.

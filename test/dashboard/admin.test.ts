@@ -105,17 +105,17 @@ describe('with traffic', () => {
     expect((await experiment('trial')).status).toBe('running');
 
     await page.keyboard.press('Enter');
-    await page.getByLabel('Winner').selectOption('wmv');
-    await textOf(page.getByRole('dialog')).toContain('The evidence does not name wmv');
+    await page.getByLabel('Winner').selectOption('squared');
+    await textOf(page.getByRole('dialog')).toContain('The evidence does not name squared');
     expect(await axeViolations(page)).toEqual([]);
     await press(page, 'End experiment');
-    await textOf(main(page)).toMatch(/Status ended.*Chosen winner wmv/);
-    expect(await experiment('trial')).toMatchObject({ status: 'ended', winner: 'wmv' });
+    await textOf(main(page)).toMatch(/Status ended.*Chosen winner squared/);
+    expect(await experiment('trial')).toMatchObject({ status: 'ended', winner: 'squared' });
 
     await page.getByRole('link', { name: 'Experiments' }).click();
     expect(await rowsOf(page, 'Strategy by domain')).toMatchObject([
       { 0: 'law', 2: '–', 3: 'law' },
-      { 0: 'maths', 1: expect.stringContaining('wmv'), 2: 'trial', 3: '–' },
+      { 0: 'maths', 1: expect.stringContaining('squared'), 2: 'trial', 3: '–' },
       { 0: 'All others' },
     ]);
   });

@@ -171,6 +171,7 @@ test('each result says why its winner won', async () => {
     await press(page, 'Rerank');
   };
   for (const [aggregator, reason] of [
+    ['squared', 'have the highest total of squared scores.'],
     ['wmv', 'It won by vote: the candidates that gave this answer have the highest total score.'],
     ['majority', 'It won by vote: more candidates gave this answer'],
     ['first', 'It is the first complete candidate'],

@@ -7,9 +7,9 @@ import { SPLIT, startStack } from './stack';
 const { worker, open } = await startStack();
 const main = (page) => page.getByRole('main');
 
-// The best score is right four times in five, and the weighted vote, which is in use, once.
+// The best score is right four times in five, and the squared vote, which is in use, once.
 beforeAll(async () => {
-  const candidates = [says(1, 0.5), says(1, 0.6), says(2, 0.9)];
+  const candidates = [says(1, 0.7), says(1, 0.6), says(2, 0.9)];
   for (const batch of inBatches(range(120), 20)) {
     await Promise.all(
       batch.map(async (turn) => {
@@ -23,10 +23,10 @@ beforeAll(async () => {
 test('replay names the best strategy, and charts pool sizes and thresholds', async () => {
   const page = await open('/#/replay');
   await textOf(main(page)).toMatch(
-    /The best strategy is bon min, at 80.0% .* The one in use, wmv min, has 20.0%/,
+    /The best strategy is bon min, at 80.0% .* The one in use, squared min, has 20.0%/,
   );
   await textOfChart(page, 'Accuracy against candidates').toEqual(
-    expect.arrayContaining(['bon min', 'wmv min', '3', '100.0%']),
+    expect.arrayContaining(['bon min', 'squared min', '3', '100.0%']),
   );
   await textOfChart(page, 'Answering only above').toEqual(
     expect.arrayContaining(['Share answered', '0.90']),

@@ -155,7 +155,7 @@ function approvedChoice(text: string, options: Options): string | null {
   return firmestFirst.map((sentence) => namedChoice(sentence, options)).find(Boolean) ?? null;
 }
 
-const TURN = /[,;] (?:and )?(?=(?:but|yet|while|whereas|so|which|leaving|therefore) )/;
+const TURN = /; |, (?:and )?(?=(?:but|yet|while|whereas|so|which|that leaves|leaving|therefore) )/;
 
 /** The option that the last sentence arrives at. Merely naming one is not choosing it. */
 function closingChoice({ prose, cues }: Reply, options: Options): string | null {
@@ -176,7 +176,8 @@ function closingChoice({ prose, cues }: Reply, options: Options): string | null 
   });
   const [last = '', ...earlier] = sentence.split(TURN).reverse();
   const turns =
-    earlier.length > 0 && (!named(earlier.join(', ')) || /^(?:so|which|leaving|there)/.test(last));
+    earlier.length > 0 &&
+    (!named(earlier.join(', ')) || /^(?:so|which|that|leaving|therefore) /.test(last));
   if (asked.length > 0 || !turns) return new Set(asked).size === 1 ? asked[0]! : null;
   return (
     named(last) ??

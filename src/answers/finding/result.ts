@@ -41,7 +41,9 @@ export function resultOf(written: string, cues: Cues, mark?: 'label' | 'therefor
     const follows = predicate
       .replace(/^\W*(?:approximately|about)?\W*/, '')
       .startsWith(answer.replace(/^\W+/, ''));
-    const restates = cues.restates(context) || (follows && cues.echoes(subject));
+    const restates =
+      cues.restates(context) ||
+      (follows && (cues.echoes(subject) || /^(?:it|they) $/i.test(subject)));
     return { answer, context, restates: restates && (cues.asks || cues.covers(sentence)) };
   }
   const isAskedFor = ({ restates }: Result): boolean => restates || cues.wantsAmount;

@@ -68,12 +68,11 @@ function passageOf(text: string, isCut: boolean): Pick<Statement, 'shape' | 'tex
   const [first = '', ...all] = linesOf(text).filter(
     (line, at) => at === 0 || /[^\s*_=-]/.test(line),
   );
-  const explained = all.findIndex((line) => labelsARemark(LABEL.exec(line)?.[1] ?? ''));
+  // A heading, or a line that ends in a colon, only brings in all that follows it.
+  const isTitle = /^#{1,6} |[:：]\**\s*$/.test(first);
+  const explained = all.findIndex((line) => !isTitle && labelsARemark(LABEL.exec(line)?.[1] ?? ''));
   const rest = explained < 0 ? all : all.slice(0, explained);
-  // A heading, or a line that ends in a colon, only brings in what follows it.
-  const end = /^#{1,6} |[:：]\**\s*$/.test(first)
-    ? -1
-    : rest.findIndex((line) => isRemark(line, first));
+  const end = rest.findIndex((line) => !isTitle && isRemark(line, first));
   const lines = [first, ...(end < 0 ? rest : rest.slice(0, end))];
   // Two answers that differ only further on must not be taken for one.
   if (isCut && end < 0 && explained < 0 && (rest.length > 0 || sentencesOf(first).length === 1))
@@ -95,7 +94,7 @@ function passageOf(text: string, isCut: boolean): Pick<Statement, 'shape' | 'tex
 
 /** Whether a line is a remark on the answer that starts with `first`. Any other is more of it. */
 function isRemark(line: string, first: string): boolean {
-  if (isItem(first) && isItem(line)) return false;
+  if (isItem(first) ? isItem(line) : /^(?:yes|no|true|false)\W*$/i.test(line)) return false;
   if (/^(?:#|```|<)/.test(line) || SHORT_REMARK.test(line.trim())) return true;
   const isField = /^[\s*-]*[\p{L} ]{1,30}\**[:：]\**\s*\S/u.test(line) && wordCount(line) <= 6;
   return !isField && (isSentence(line) || (/[.!?。][*"]{0,2}\s*$/.test(first) && !isItem(first)));

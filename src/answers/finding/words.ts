@@ -24,7 +24,7 @@ export const IS_UNSPACED = anyOf('(?:应该|就)?[是为為选] は 은 는 ค�
 
 /** The copulas that are no other word in English, for use in running text. */
 export const COPULA = new RegExp(
-  String.raw`(?<=\s)${anyOf(`is are was were be equals comes~to es son é est è ist sind beträgt adalah
+  String.raw`(?<=\s)${anyOf(`is are was were be equals (?:comes|came)~to es son é est è ist sind beträgt adalah
     равно равна составляет`)}:?\s|[是为は]|(?<=^It)['’]s |(?<=\s)= `,
   'g',
 );

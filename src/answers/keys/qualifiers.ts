@@ -16,7 +16,7 @@ const JOINS_UNITS = new RegExp(`^${anyOf('square sq cubic per mph')}$`);
 
 /** Null when there is no qualifier, or only a unit. */
 export function splitQualifier(text: string): { amount: string; qualifier: string } | null {
-  const [, before, inBrackets] = IN_BRACKETS.exec(text) ?? [];
+  const [, before, inBrackets] = (text.endsWith(')') ? IN_BRACKETS.exec(text) : null) ?? [];
   const split = before ? { amount: before, qualifier: inBrackets! } : atFirstUnknownWord(text);
   return split && !CHANGES_THE_NUMBER.test(split.qualifier) ? split : null;
 }

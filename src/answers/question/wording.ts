@@ -15,7 +15,7 @@ const PRONOUNS = setOf('i you we he she it they your our his their er sie ella �
 
 /** They only attach a result to its subject, though one may not replace another: "has", "needs". */
 const LIGHT = setOf(`has have had get gets got make makes made take takes took need needs cost
-  costs leaves leaving come comes equal equals totals totaled totalled gives amounts stood should must
+  costs leaves leaving come comes came equal equals totals totaled totalled gives amounts stood should must
   can value answer number result amount figure expression final given means remain remains remaining hat haben beträgt tiene hay reste 有`);
 
 const AS_SUBJECT: Record<string, string> = {
