@@ -6,6 +6,9 @@ import os
 
 # The Hub's client would describe this machine in each download, and TRL would report each run.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# On a GPU, Transformers would download native kernels as it loads a model. They are code that
+# no lock file pins, and without a network the load fails.
+os.environ.setdefault("USE_HUB_KERNELS", "NO")
 # PyTorch's threads spin while they wait for one another, and by default for so long that one
 # busy neighbour on a small machine slows the model several times.
 os.environ.setdefault("GOMP_SPINCOUNT", "5000")

@@ -10,6 +10,7 @@ import pytest
 
 DEFAULTS = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "USE_HUB_KERNELS": "NO",
     "GOMP_SPINCOUNT": "5000",
     "TOKENIZERS_PARALLELISM": "false",
 }
@@ -45,9 +46,11 @@ def environment_at_first_import(*command, **variables):
         "stepvote_backend.app",
         "stepvote_backend.training",
         "scripts.train_experiment",
+        "scripts.bench_engine",
+        "scripts.baseline_model",
     ],
 )
-def test_telemetry_is_off_and_threads_are_set_before_any_library_loads(command):
+def test_the_defaults_are_set_before_any_library_loads(command):
     found = environment_at_first_import(*command.split())
     assert {name: found.get(name) for name in DEFAULTS} == DEFAULTS
 

@@ -40,6 +40,10 @@ def folder(tiny_folder, tmp_path):
     return shutil.copytree(tiny_folder, tmp_path / "copy")
 
 
+def test_a_loaded_model_takes_no_kernels_from_the_hub(tiny_folder):
+    assert load_model(resolve_checkpoint(str(tiny_folder), None), CPU).use_kernels is False
+
+
 def test_merged_weights_score_as_their_adapter_does(adapted, tokenizer, tmp_path, capsys):
     model, _ = adapted
     copy.deepcopy(model).merge_and_unload().save_pretrained(tmp_path)
