@@ -76,6 +76,11 @@ export function readConversation({
   };
 }
 
+/** The user's first message, which every turn of one conversation has in common. */
+export function openingOf({ question, history }: Question): string {
+  return history.find((turn) => turn.startsWith('User: ')) ?? `User: ${question}`;
+}
+
 /** The user's last words, unless they were already answered before the user sent only an image. */
 function questionTurn(turns: Turn[], last: Turn): Turn {
   const answered = turns.findLastIndex(

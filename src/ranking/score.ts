@@ -24,6 +24,8 @@ export interface ScoreContext {
   usage: Usage;
   /** The name of the API key. Each has a prefix cache of its own. */
   caller?: string;
+  /** The request's `user`. */
+  user?: string;
   /** Aborts when the caller leaves. */
   signal?: AbortSignal;
   /** The caller's trace context, as headers. */
@@ -90,7 +92,7 @@ export async function scorePool(
 export function scoreChains(job: Job, plan: Plan, context: ScoreContext): Promise<ScoredJob> {
   const scorer = plan.scorer!;
   return withinLimits(scorer, deadlineOf(plan, context), context, (calls) =>
-    scorer.prepare({ ...job, caller: context.caller }).run(calls),
+    scorer.prepare({ ...job, caller: context.caller, user: context.user }).run(calls),
   );
 }
 
@@ -164,6 +166,7 @@ async function scoreWhatFits(
       chains: indices.map((index) => candidates[index]!.steps),
       answers: indices.map((index) => wholeTextOf(candidates[index]!)),
       caller: context.caller,
+      user: context.user,
       cannotWin,
     });
   const without = (runaways: number[]) => {

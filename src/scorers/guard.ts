@@ -6,7 +6,13 @@ import type { Job, PreparedJob, ScoredChain, ScorerKind } from './scorer';
 import { withWholeAnswers } from './whole-answers';
 
 const STEP = '1 + 1 = 2.';
-const PROBE: Job = { question: 'What is 1 + 1?', history: [], chains: [[STEP]], answers: [STEP] };
+/** The smallest job that shows whether a service can score. */
+export const PROBE: Job = {
+  question: 'What is 1 + 1?',
+  history: [],
+  chains: [[STEP]],
+  answers: [STEP],
+};
 
 export function guard(bare: ScorerKind): ScorerKind {
   const kind = withWholeAnswers({ ...bare, prepare: (job) => checked(bare, job) });

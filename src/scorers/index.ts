@@ -6,7 +6,7 @@ import { clef, ClefConfig } from './clef';
 import { asFallback } from './fallback';
 import { generative, GenerativeConfig } from './generative';
 import { guard } from './guard';
-import { replicated, watched } from './replicas';
+import { replicated } from './replicas';
 import type { Scorer, ScorerKind } from './scorer';
 import { triton, TritonConfig } from './triton';
 import { vllm, VllmConfig } from './vllm';
@@ -73,13 +73,11 @@ export function createScorers(configs: z.infer<typeof ScorersConfig>, ai?: Worke
 }
 
 function kindOf(config: ScorerConfig, ai?: WorkersAi): ScorerKind {
-  const onEach = (urls: string[], create: (url: string) => ScorerKind) =>
-    replicated(urls.map((url) => ({ url, kind: guard(watched(create(url))) })));
   switch (config.kind) {
     case 'triton':
-      return onEach(config.url, (url) => triton({ ...config, url }));
+      return replicated(config.url, (url) => triton({ ...config, url }));
     case 'vllm':
-      return onEach(config.url, (url) => vllm(config, url));
+      return replicated(config.url, (url) => vllm(config, url));
     case 'generative':
       return guard(generative(config, ai));
     case 'clef':

@@ -1,22 +1,33 @@
 /** Spreads one scorer's work over several servers that run the same model. */
+import { openingOf } from '../conversations/question';
 import { sha256 } from '../lib/digest';
 import type { Calls } from '../upstream/calls';
-import { isFault, UpstreamError } from '../upstream/error';
+import { isFault } from '../upstream/error';
+import { guard } from './guard';
 import type { Job, PreparedJob, ScoredJob, ScorerKind } from './scorer';
+import { watched } from './watchdog';
 
-export interface Replica {
+interface Replica {
   url: string;
   /** With a breaker of its own. */
   kind: ScorerKind;
 }
 
-export function replicated(replicas: readonly Replica[]): ScorerKind {
+export function replicated(
+  urls: readonly string[],
+  create: (url: string) => ScorerKind,
+): ScorerKind {
+  const servers = urls.map((url) => create(url));
+  const replicas = servers.map((server, index): Replica => {
+    const peers = servers.filter((other) => other !== server);
+    return { url: urls[index]!, kind: guard(watched(server, peers)) };
+  });
   const first = replicas[0]!.kind;
   if (replicas.length === 1) return first;
 
-  /** Tries each replica once. Those that were only busy, or dropped the call, then get the usual retries. */
+  /** Tries each replica once. Those that were only busy or silent, or dropped the call, then get the usual retries. */
   async function run(job: Job, prepared: PreparedJob, calls: Calls): Promise<ScoredJob> {
-    const order = await inOrderFor(job.question, replicas);
+    const order = await inOrderFor(job, replicas);
     const attempts = order.map(({ kind }) => ({ kind, hasAlternative: true }));
     let failure: unknown;
     for (const { kind, hasAlternative } of attempts) {
@@ -49,51 +60,14 @@ export function replicated(replicas: readonly Replica[]): ScorerKind {
 }
 
 /**
- * Rendezvous hashing. Every isolate sends a question to the same replica, which has its prefix
- * cached, and adding or removing a replica moves only that replica's questions.
+ * Rendezvous hashing. Every isolate sends a conversation to the same replica, which has its earlier
+ * turns cached, and adding or removing a replica moves only that replica's conversations. The user
+ * tells apart chats that open alike, as those with the same worked examples do.
  */
-async function inOrderFor(question: string, replicas: readonly Replica[]): Promise<Replica[]> {
-  const key = await sha256(question);
+async function inOrderFor(job: Job, replicas: readonly Replica[]): Promise<Replica[]> {
+  const key = await sha256(JSON.stringify([job.user, openingOf(job)]));
   const drawn = await Promise.all(
     replicas.map(async (replica) => ({ replica, lot: await sha256(replica.url + key) })),
   );
   return drawn.sort((a, b) => (a.lot < b.lot ? -1 : 1)).map(({ replica }) => replica);
-}
-
-/** How long a replica may be silent before it is asked whether it is alive, and then has to answer. */
-const SILENCE_MS = 2_000;
-
-/**
- * A host that has lost power refuses no connection, and looks like one with a long job. So while
- * another replica could take over, a silent one has to pass its readiness check now and then.
- */
-export function watched(kind: ScorerKind): ScorerKind {
-  async function watch(calls: Calls, isDone: () => boolean): Promise<void> {
-    for (let pauseMs = SILENCE_MS; ; pauseMs *= 2) {
-      await calls.wait(pauseMs);
-      if (isDone()) return;
-      await calls
-        .aside({ timeoutMs: SILENCE_MS, maxCalls: 3 }, (own) => kind.ready(own))
-        .catch((error: unknown) => {
-          throw isFault(error) ? new UpstreamError('unreachable', 0) : error;
-        });
-    }
-  }
-
-  return {
-    ...kind,
-    prepare(job) {
-      const prepared = kind.prepare(job);
-      return {
-        calls: prepared.calls,
-        run(calls) {
-          const running = prepared.run(calls);
-          if (!calls.limits.hasAlternative) return running;
-          let done = false;
-          const watching = watch(calls, () => done).then(() => running);
-          return Promise.race([running.finally(() => (done = true)), watching]);
-        },
-      };
-    },
-  };
 }

@@ -12,6 +12,8 @@ export interface Job extends Question {
   judges?: Judged;
   /** Who is asking. A cache shared more widely would let one caller test guesses at another's text. */
   caller?: string;
+  /** The caller's own name for the person in the chat. It helps to choose a replica, and is never sent. */
+  user?: string;
   /** For each chain, the scores that its first steps already have. They need not be asked for again. */
   known?: ScoredChain[];
   /** Given a chain's scores so far, says that it cannot win. A scorer may then stop there. */

@@ -32,7 +32,7 @@ export class Budget {
 
   constructor(
     readonly limits: Limits,
-    private readonly caller: Pick<ScoreContext, 'caller' | 'signal' | 'trace'>,
+    private readonly caller: Omit<ScoreContext, 'usage' | 'allowance'>,
     /** How many generator calls may be open at once. */
     private readonly concurrency?: number,
   ) {

@@ -42,7 +42,7 @@ export interface Generation {
 export async function generate(
   { generator, chat, prompt }: Task,
   plan: SearchPlan,
-  caller: Pick<ScoreContext, 'caller' | 'signal' | 'trace'> = {},
+  caller: Omit<ScoreContext, 'usage' | 'allowance'> = {},
 ): Promise<Generation> {
   const budget = new Budget(plan.limits, caller, callsAtOnce(chat));
   const writer = new Writer(generator, chat, budget);

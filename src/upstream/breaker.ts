@@ -5,7 +5,7 @@ const FAILURES_TO_DOUBT = 3;
 const COOL_DOWN_MS = 5_000;
 const MAX_RETRY_AFTER_MS = 60_000;
 /** One call and its retries. */
-const PROBE_CALLS = 3;
+export const PROBE_CALLS = 3;
 
 /**
  * A circuit breaker that no caller can open.

@@ -104,6 +104,25 @@ test('/ready reports every scorer, fallback and replica, and fails only for the 
   });
 });
 
+test.each(['/rerank', '/v1/chat/completions'])(
+  'on %s, chats that open alike are spread over the replicas by user, who is not sent there',
+  async (path) => {
+    const worker = await start({
+      SCORERS: { gpu: { kind: 'triton', url: [`${gpu.url}/a`, `${gpu.url}/b`] } },
+      GENERATORS: { llm: { url: llm.url, model: 'm' } },
+    });
+    const messages = [{ role: 'user', content: puzzle(1).question }];
+    const body =
+      path === '/rerank'
+        ? { messages, candidates: request.candidates }
+        : { messages, model: 'llm', stepvote: { scoring: 'full' } };
+    for (const id of range(30))
+      await worker.send('POST', path, { ...body, user: `person-${id}` }, CLIENT_KEY);
+    expect(new Set(gpu.calls.map((call) => call.path.slice(0, 2)))).toEqual(new Set(['/a', '/b']));
+    expect(JSON.stringify(gpu.calls)).not.toContain('person-');
+  },
+);
+
 test('a log that is down says so, as do the rows that wait for it', async () => {
   const worker = await start();
   expect((await worker.get('/analytics/log')).body).toEqual({ readable: true, queued: 0 });

@@ -48,6 +48,7 @@ export async function startGenerating(
 
   const generating = generate(task, plan, {
     caller: context.key,
+    user: request.user ?? undefined,
     signal: context.signal,
     trace: context.trace,
   }).then((generation) => {

@@ -35,7 +35,8 @@ export async function rerankAndLog(
   });
 
   const { key: caller, signal, trace } = context;
-  const deciding = rerank(pool, plan, { usage: new Usage(), caller, signal, trace });
+  const user = request.user ?? undefined;
+  const deciding = rerank(pool, plan, { usage: new Usage(), caller, user, signal, trace });
   logWhenDone(
     services,
     context,
