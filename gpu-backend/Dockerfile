@@ -1,5 +1,6 @@
 # docker build -t stepvote-backend gpu-backend
-FROM nvcr.io/nvidia/tritonserver:25.10-py3
+# Releases before 26.07 have known security flaws.
+FROM nvcr.io/nvidia/tritonserver:26.07-py3
 
 WORKDIR /app
 

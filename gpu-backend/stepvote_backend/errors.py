@@ -26,4 +26,5 @@ class CallError(Exception):
 
     def __init__(self, reason: Reason, detail: str) -> None:
         super().__init__(f"{reason}: {detail}")
+        self.reason = reason
         self.status = _STATUS[reason]

@@ -91,6 +91,12 @@ def test_tritons_port_stays_claimed_while_the_model_loads():
             other.bind(address)
 
 
+@linux_only
+def test_pytritons_old_server_is_refused_any_address_but_loopback():
+    with launch("triton", "--host", "0.0.0.0") as process:
+        assert_fails_with(process, "listens only on loopback")
+
+
 def test_it_will_not_start_without_a_secret():
     with launch("serve", STEPVOTE_BACKEND_TOKEN="") as process:
         assert_fails_with(process, "Set STEPVOTE_BACKEND_TOKEN")

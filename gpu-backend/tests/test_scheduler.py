@@ -42,6 +42,7 @@ class Rig:
         in_line = SimpleNamespace(submit=lambda caller, size, task: task())
         monkeypatch.setattr(scheduler, "CallerThreads", lambda: in_line)
         self._scheduler = scheduler.Scheduler(scorer)
+        self.metric = self._scheduler.metrics.registry.get_sample_value
 
     def submit(self, tokens, **fields):
         call = {"question": str(time.time_ns()), "candidates": [[words(tokens)]], **fields}
@@ -102,6 +103,14 @@ def test_callers_whose_calls_do_not_fit_the_cache_together_waste_no_work(rig):
     futures = [rig.submit(900, cache_scope=caller, question="Q") for caller in "abc"]
     rig.release(30)
     assert all(future.result(30).tokens < 920 for future in futures)
+
+
+def test_a_call_counts_as_in_flight_until_it_is_refused_or_cancelled(rig):
+    futures = [rig.submit(200) for _ in range(scheduler.MAX_CALLS + 2)]
+    futures[0].cancel()
+    assert rig.metric("stepvote_calls_in_flight") == scheduler.MAX_CALLS - 1
+    assert rig.metric("stepvote_call_seconds_count", {"outcome": "queue_full"}) == 2
+    assert rig.metric("stepvote_call_seconds_count", {"outcome": "cancelled"}) == 1
 
 
 def test_a_full_queue_refuses_the_newest_calls_of_the_caller_that_filled_it(rig):

@@ -53,6 +53,19 @@ test('an outcome reward model scores whole answers as Transformers does', async 
   );
 });
 
+test('the back end runs on the embedded server unless Triton is asked for', async () => {
+  const home = workspace();
+  onTestFinished(() => home.remove());
+  const backend = home.start(['backend', '--model', 'starter', '--port', '0'], {
+    STEPVOTE_BACKEND_TOKEN: 'secret',
+  });
+  const [url] = await backend.prints(/http:\/\/[\d.]+:\d+/);
+  const metrics = await fetch(`${url}/metrics`, { headers: { authorization: 'Bearer secret' } });
+  expect(await metrics.text()).toContain('stepvote_calls_in_flight 0');
+  await backend.pressCtrlC();
+  await expect.poll(() => isListening(url)).toBe(false);
+});
+
 describe.runIf(process.platform === 'linux')('through Triton', () => {
   const home = workspace();
   const token = 'triton-secret';
@@ -60,9 +73,8 @@ describe.runIf(process.platform === 'linux')('through Triton', () => {
 
   beforeAll(async () => {
     await python(MAKE_ADAPTER, SMALL_MODEL, `${home.cwd}/adapter`);
-    triton = home.start(['backend', '--model', 'adapter', '--port', '0', '--max-tokens', '5000'], {
-      STEPVOTE_BACKEND_TOKEN: token,
-    });
+    const options = ['--model', 'adapter', '--port', '0', '--max-tokens', '5000'];
+    triton = home.start(['backend', '--triton', ...options], { STEPVOTE_BACKEND_TOKEN: token });
     [url] = await triton.prints(/http:\/\/[\d.]+:\d+/);
     worker = await testWorker({
       SCORERS: {

@@ -36,20 +36,20 @@ async function stepvote(...args: string[]) {
 }
 const briefly = ['--max-steps', '1', '--batch-size', '1'];
 
-test('a PRM trained on model-labelled steps is served by Triton and reranks', async () => {
+test('a PRM trained on model-labelled steps is served and reranks', async () => {
   const pools = home.write('pools.jsonl', jsonLines([{ ...example, gold: 30 }]));
   expect((await stepvote('label', 'steps', pools, '--out', 'steps.jsonl')).rows).toBe(3);
   await stepvote('train', 'prm', 'steps.jsonl', '--out', 'prm', '--model', SMALL_MODEL, ...briefly);
 
-  const triton = home.start(['backend', '--model', 'prm', '--port', '0'], {
+  const backend = home.start(['backend', '--model', 'prm', '--port', '0'], {
     STEPVOTE_BACKEND_TOKEN: 'secret',
   });
-  const [served] = await triton.prints(/http:\/\/[\d.]+:\d+/);
+  const [served] = await backend.prints(/http:\/\/[\d.]+:\d+/);
   const worker = await testWorker({
     SCORERS: { mine: { kind: 'triton', url: served, token: 'secret' } },
   });
   const { body } = await worker.rerank(example);
-  await Promise.all([worker.stop(), triton.stop()]);
+  await Promise.all([worker.stop(), backend.stop()]);
   expect(body).toMatchObject({
     degraded: null,
     strategy: { scorer: 'mine' },

@@ -15,6 +15,7 @@ from stepvote_backend.errors import CallError
 from stepvote_backend.scheduling.admission import Admission
 from stepvote_backend.scheduling.caller_threads import CallerThreads
 from stepvote_backend.scheduling.fair_queue import FairQueue
+from stepvote_backend.scheduling.metrics import Metrics
 from stepvote_backend.scorer import PreparedCall, Scorer
 from stepvote_backend.wire import Call, Reply, parse
 
@@ -44,6 +45,7 @@ class Scheduler:
     """Runs the engine on a thread of its own. Calls join and leave between forward passes."""
 
     def __init__(self, scorer: Scorer) -> None:
+        self.metrics = Metrics()
         self._scorer = scorer
         self._admission = Admission(MAX_CALLS)
         self._caller_threads = CallerThreads()
@@ -58,6 +60,7 @@ class Scheduler:
 
         `future` fails only with `CallError`. Cancelling it drops the call's remaining work.
         """
+        self.metrics.follow(future, arrived)
         with _failing(future):
             call = parse(Call, body)
             ticket = _Ticket(call.cache_scope or "", arrived + call.timeout_ms / 1000, future)
@@ -100,6 +103,7 @@ class Scheduler:
                 if not job.done:
                     ticket.check()
                     continue
+                self.metrics.count_scored(job)
                 if not ticket.future.done():
                     self._hand_over(ticket, 0, partial(self._reply, ticket, prepared))
             del self._active[job]
@@ -112,6 +116,7 @@ class Scheduler:
         try:
             planned = engine.plan(self._queue.in_order())
             self._queue.charge(planned.tokens)
+            self.metrics.count_pass(planned.tokens.total())
             at_risk = running.jobs | planned.jobs
             engine.finish(running)
             at_risk = planned.jobs

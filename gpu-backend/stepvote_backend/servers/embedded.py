@@ -1,4 +1,4 @@
-"""The part of Triton's HTTP protocol that the Worker uses, for systems where Triton cannot run."""
+"""The default server: the part of Triton's HTTP protocol that the Worker uses, and metrics."""
 
 import asyncio
 import hmac
@@ -9,6 +9,7 @@ from typing import Literal
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
+from prometheus_client.aiohttp import make_aiohttp_handler
 from pydantic import BaseModel
 
 from stepvote_backend.app import ServedModel, load
@@ -37,10 +38,13 @@ def serve(settings: Settings, listener: socket.socket, token: str) -> None:
 
 async def _serve(served: ServedModel, listener: socket.socket, token: str) -> None:
     app = web.Application(middlewares=[_auth_and_errors(token)], client_max_size=MAX_BYTES)
-    app.router.add_post("/v2/models/prm/infer", _Model(Scheduler(served.scorer)).infer)
+    scheduler = Scheduler(served.scorer)
+    app.router.add_post("/v2/models/prm/infer", _Model(scheduler).infer)
+    app.router.add_get("/metrics", make_aiohttp_handler(scheduler.metrics.registry))
     for path in ("/v2/health/live", "/v2/health/ready", "/v2/models/prm/ready"):
         app.router.add_get(path, _ready)
-    runner = web.AppRunner(app, access_log=None, handler_cancellation=True)
+    # aiohttp would decompress a body as it arrives, even one that is then refused.
+    runner = web.AppRunner(app, access_log=None, handler_cancellation=True, auto_decompress=False)
     await runner.setup()
     await web.SockSite(runner, listener, backlog=1024).start()
     host, port = listener.getsockname()[:2]
@@ -49,7 +53,7 @@ async def _serve(served: ServedModel, listener: socket.socket, token: str) -> No
 
 
 def _auth_and_errors(token: str) -> Middleware:
-    """Checks the secret, and gives every error Triton's shape."""
+    """Checks the secret before any handler reads a body, and gives every error Triton's shape."""
     expected = f"Bearer {token}".encode()
 
     @web.middleware

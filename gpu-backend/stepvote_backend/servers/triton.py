@@ -19,7 +19,7 @@ from pydantic import BaseModel
 
 from stepvote_backend.console import announce_ready, say
 from stepvote_backend.errors import StartError
-from stepvote_backend.servers.triton_install import find_install
+from stepvote_backend.servers.triton_install import Install, find_install
 from stepvote_backend.settings import Settings
 
 LAUNCH_VARIABLE = "STEPVOTE_BACKEND_LAUNCH"
@@ -45,8 +45,9 @@ def serve(settings: Settings, host: str, port: int, token: str) -> None:
     """Serves until interrupted."""
     with tempfile.TemporaryDirectory(prefix="stepvote_") as folder:
         scratch = Path(folder)
+        install = find_install(scratch, host)
         launch = Launch(settings=settings, stderr=os.dup(2), report=scratch / "report.json")
-        with _running(launch, scratch, _options(host, port, token)) as triton:
+        with _running(install, launch, scratch, _options(host, port, token)) as triton:
             log = _Log(triton.stdout or [])
             while not _is_ready(host, port, token):
                 if not _is_alive(triton):
@@ -76,8 +77,9 @@ def _options(host: str, port: int, token: str) -> list[str]:
 
 
 @contextmanager
-def _running(launch: Launch, scratch: Path, options: list[str]) -> Iterator[subprocess.Popen[str]]:
-    install = find_install(scratch)
+def _running(
+    install: Install, launch: Launch, scratch: Path, options: list[str]
+) -> Iterator[subprocess.Popen[str]]:
     # Triton hands this path to a shell unquoted, so it must hold no space.
     repository = scratch / "models"
     repository.symlink_to(_REPOSITORY)

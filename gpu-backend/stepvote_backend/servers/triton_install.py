@@ -1,6 +1,7 @@
 """Finds a Triton server that can run this environment's Python."""
 
 import importlib.util
+import ipaddress
 import os
 import sys
 import sysconfig
@@ -19,10 +20,18 @@ class Install:
     environment: dict[str, str]
 
 
-def find_install(scratch: Path) -> Install:
-    """The server in NVIDIA's PyTriton wheel, or else the one in NVIDIA's Docker image."""
+def find_install(scratch: Path, address: str) -> Install:
+    """The server in NVIDIA's PyTriton wheel, or else the one in NVIDIA's Docker image.
+
+    `address` is the IP address that it will listen on.
+    """
     wheel = importlib.util.find_spec("pytriton")
     if wheel and wheel.origin:
+        if not ipaddress.ip_address(address).is_loopback:
+            raise StartError(
+                "The Triton in PyTriton's wheel has known security flaws, so it listens only on "
+                "loopback. Use the embedded server, or Triton from the Dockerfile."
+            )
         root = Path(wheel.origin).parent / "tritonserver"
         # The Python backend adopts the environment whose interpreter comes first on the PATH.
         # It is linked, because there PyTorch cannot be imported from a path that is not ASCII.
