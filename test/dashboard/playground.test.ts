@@ -67,8 +67,8 @@ test('it sends nothing until asked, and then an example that joins no experiment
   expect(gpu.calls).toEqual([]);
   await press(page, 'Rerank');
   expect(await rowsOf(page, 'Groups')).toMatchObject([
-    { 0: '20', 1: '0, 2', 2: '1.80' },
-    { 0: '35', 1: '1, 3', 2: '1.80' },
+    { 0: '20', 1: '0, 2', 2: '1.62' },
+    { 0: '35', 1: '1, 3', 2: '1.62' },
   ]);
   expect(gpu.calls).toHaveLength(1);
   expect(await candidate(page, 0).locator('.katex').count()).toBe(3);
@@ -83,8 +83,8 @@ test('edited candidates show their groups, winner, step scores and first error',
   await page.keyboard.press('Control+Enter');
   await textOf(result(page).getByRole('heading')).toBe('Answer 2');
   expect(await rowsOf(page, 'Groups')).toEqual([
-    ['2', '2', '0.80', '72.7%'],
-    ['1', '0, 1', '0.30', '27.3%'],
+    ['2', '2', '0.64', '72.7%'],
+    ['1', '0, 1', '0.05', '27.3%'],
   ]);
   await textOf(candidate(page, 2)).toContain('Winner Score 0.80');
   await textOf(candidate(page, 0)).toContain(
