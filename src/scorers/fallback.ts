@@ -1,6 +1,7 @@
 import type { Calls } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import type { PreparedJob, ScoredJob, Scorer } from './scorer';
+import { withRun } from './wrapping';
 
 /**
  * A scorer in its role as a fallback, with a cap on calls a minute. Without one, a dead GPU would
@@ -31,12 +32,5 @@ export function asFallback(scorer: Scorer, callsPerMinute: number, now = Date.no
     }
   }
 
-  return {
-    ...scorer,
-    fallback: undefined,
-    prepare(job) {
-      const prepared = scorer.prepare(job);
-      return { calls: prepared.calls, run: (calls) => run(prepared, calls) };
-    },
-  };
+  return { ...withRun(scorer, run), fallback: undefined };
 }

@@ -4,6 +4,7 @@ import { Breaker } from '../upstream/breaker';
 import { UpstreamError } from '../upstream/error';
 import type { Job, PreparedJob, ScoredChain, ScorerKind } from './scorer';
 import { withWholeAnswers } from './whole-answers';
+import { withRun } from './wrapping';
 
 const STEP = '1 + 1 = 2.';
 /** The smallest job that shows whether a service can score. */
@@ -17,16 +18,7 @@ export const PROBE: Job = {
 export function guard(bare: ScorerKind): ScorerKind {
   const kind = withWholeAnswers({ ...bare, prepare: (job) => checked(bare, job) });
   const breaker = new Breaker((calls) => kind.probe?.(calls) ?? kind.prepare(PROBE).run(calls));
-  return {
-    ...kind,
-    prepare(job) {
-      const prepared = kind.prepare(job);
-      return {
-        calls: prepared.calls,
-        run: (calls) => breaker.run(calls, () => prepared.run(calls)),
-      };
-    },
-  };
+  return withRun(kind, (prepared, calls) => breaker.run(calls, () => prepared.run(calls)));
 }
 
 function checked(kind: ScorerKind, job: Job): PreparedJob {

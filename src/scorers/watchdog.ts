@@ -4,6 +4,7 @@ import type { Calls } from '../upstream/calls';
 import { isFault, UpstreamError } from '../upstream/error';
 import { PROBE } from './guard';
 import type { Job, ScorerKind } from './scorer';
+import { withRun } from './wrapping';
 
 /** How long a replica may be silent before it is probed, and then has to answer. */
 const SILENCE_MS = 2_000;
@@ -31,22 +32,13 @@ export function watched(kind: ScorerKind, peers: readonly ScorerKind[]): ScorerK
     }
   }
 
-  return {
-    ...kind,
-    prepare(job) {
-      const prepared = kind.prepare(job);
-      return {
-        calls: prepared.calls,
-        run(calls) {
-          const running = prepared.run(calls);
-          if (!calls.limits.hasAlternative) return running;
-          let done = false;
-          const watching = watch(job, calls, () => done).then(() => running);
-          return Promise.race([running.finally(() => (done = true)), watching]);
-        },
-      };
-    },
-  };
+  return withRun(kind, (prepared, calls, job) => {
+    const running = prepared.run(calls);
+    if (!calls.limits.hasAlternative) return running;
+    let done = false;
+    const watching = watch(job, calls, () => done).then(() => running);
+    return Promise.race([running.finally(() => (done = true)), watching]);
+  });
 }
 
 /** A server that refuses a probe for what it holds, such as steps for an outcome model, has answered. */
