@@ -77,7 +77,10 @@ const PARAMETER =
 
 /** `body` is JSON, or an element for each argument. */
 function namedCall(name: string, body: string): ToolCall[] | null {
-  if (body.startsWith('{')) return readData(body) ? [callPart(name, readData(body))] : null;
+  if (body.startsWith('{')) {
+    const data = readData(body);
+    return data ? [callPart(name, data)] : null;
+  }
   const [before, ...pieces] = body.split(PARAMETER);
   if (before!.trim()) return null;
   const input: [string, unknown][] = [];

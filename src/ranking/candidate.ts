@@ -31,9 +31,10 @@ export interface Candidate extends Omit<Reply, 'finished'> {
 
 export function readCandidate(input: CandidateInput, index: number): Candidate {
   const given = typeof input === 'string' || input === null ? { text: input } : input;
-  const reply = isProviderReply(given) ? readReply(given) : ownReply(given);
+  const isTheirs = isProviderReply(given);
+  const reply = isTheirs ? readReply(given) : ownReply(given);
   const { id, answer, score, step_scores } = given as CandidateObject;
-  const ownSteps = isProviderReply(given) ? undefined : given.steps;
+  const ownSteps = isTheirs ? undefined : given.steps;
 
   const givenSteps = ownSteps?.map(tidy);
   const whole = givenSteps?.join('\n\n') ?? tidy(reply.text);

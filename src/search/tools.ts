@@ -6,6 +6,7 @@ import { wholeTextOf } from '../ranking/candidate';
 import { decide } from '../ranking/decide';
 import { type Prompt } from '../ranking/pool';
 import { scoreChains, scorePool, scorerError } from '../ranking/score';
+import { checkAgainst } from '../ranking/usable';
 import { voteBy } from '../ranking/vote';
 import type { ScoredJob } from '../scorers/scorer';
 import type { Calls } from '../upstream/calls';
@@ -61,7 +62,7 @@ export function toolsOf(context: SearchContext): Tools & { droppedTurns: number 
     },
 
     anyComplete: (chains) =>
-      poolOfChains(prompt, chains).candidates.some(({ complete }) => complete),
+      checkAgainst(prompt.demands, candidatesOf(chains)).some(({ complete }) => complete),
 
     async confidence(chains) {
       // A scorer that is down would cost its deadline in every round.
