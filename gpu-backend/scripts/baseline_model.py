@@ -21,28 +21,43 @@ from stepvote_backend.models.device import Device, best_device
 from stepvote_backend.models.weights import load_model, load_tokenizer
 from stepvote_backend.wire import Call
 
-LLAMA_8B = {
-    "vocab_size": 128_256,
-    "hidden_size": 4096,
-    "intermediate_size": 14_336,
-    "num_hidden_layers": 32,
-    "num_attention_heads": 32,
-    "num_key_value_heads": 8,
-    "max_position_embeddings": 131_072,
+SHAPES: dict[str, dict[str, Any]] = {
+    "llama-8b": {
+        "model_type": "llama",
+        "vocab_size": 128_256,
+        "hidden_size": 4096,
+        "intermediate_size": 14_336,
+        "num_hidden_layers": 32,
+        "num_attention_heads": 32,
+        "num_key_value_heads": 8,
+    },
+    "qwen3-0.6b": {
+        "model_type": "qwen3",
+        "vocab_size": 151_936,
+        "hidden_size": 1024,
+        "intermediate_size": 3072,
+        "num_hidden_layers": 28,
+        "num_attention_heads": 16,
+        "num_key_value_heads": 8,
+        "head_dim": 128,
+    },
 }
 
 
-def bench_model(device: Device, llama_8b: bool = False) -> tuple[Any, Encoder]:
-    """SmolLM2-135M, or the 8B shape on its tokenizer, in VersaPRM's format."""
-    checkpoint = resolve_checkpoint("starter", "versaprm")
-    if llama_8b:
-        torch.manual_seed(0)
-        with torch.device(device.type):
-            config = transformers.LlamaConfig.from_dict(LLAMA_8B)
-            model = transformers.AutoModelForCausalLM.from_config(config, dtype=device.dtype).eval()
-    else:
-        model = load_model(checkpoint, device)
-    return model, Encoder(FORMATS["versaprm"], load_tokenizer(checkpoint))
+def bench_encoder() -> Encoder:
+    """SmolLM2's tokenizer, in VersaPRM's format."""
+    return Encoder(FORMATS["versaprm"], load_tokenizer(resolve_checkpoint("starter", "versaprm")))
+
+
+def bench_model(device: Device, shape: str | None = None) -> Any:
+    """SmolLM2-135M, or one of `SHAPES` with random weights."""
+    if shape is None:
+        return load_model(resolve_checkpoint("starter", "versaprm"), device)
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(**SHAPES[shape], max_position_embeddings=32_768)
+    with torch.device(device.type):
+        model = transformers.AutoModelForCausalLM.from_config(config, dtype=device.dtype)
+    return model.eval().requires_grad_(False)
 
 
 def with_the_engines_matrix_library(model: Any) -> Any:
@@ -63,8 +78,7 @@ class _EngineLinear(nn.Module):
 
 
 def main() -> None:
-    model, encoder = bench_model(best_device())
-    model = with_the_engines_matrix_library(model)
+    model, encoder = with_the_engines_matrix_library(bench_model(best_device())), bench_encoder()
     for line in sys.stdin.buffer:
         call = Call.model_validate_json(line)
         start = time.perf_counter()

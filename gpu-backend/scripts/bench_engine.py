@@ -5,9 +5,7 @@ The methods take turns row by row, so that a busy machine slows them alike.
 """
 
 import argparse
-import json
 import random
-import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -20,8 +18,14 @@ from typing import Any, TypeVar
 import torch
 import transformers
 
-from scripts.baseline_model import bench_model, with_the_engines_matrix_library
+from scripts.baseline_model import (
+    SHAPES,
+    bench_encoder,
+    bench_model,
+    with_the_engines_matrix_library,
+)
 from scripts.llama_cpp import llama_cpp_scores
+from scripts.workloads import read_pool
 from stepvote_backend.app import build_scorer
 from stepvote_backend.baseline import baseline_scores
 from stepvote_backend.engine.linear import take_linear
@@ -39,11 +43,11 @@ def main() -> None:
     add("pools", nargs="+", type=Path)
     add("--rows", type=int, default=30)
     add("--llama-cpp", metavar="URL", help="a llama-server with SmolLM2-135M-Instruct in F32")
-    add("--llama-8b", action="store_true", help="Llama-3.1-8B's shape with random weights")
+    add("--shape", choices=list(SHAPES), help="random weights in this shape, in place of SmolLM2")
     args = parser.parse_args()
 
     device = best_device()
-    model, scorer = build(device, args.llama_8b)
+    model, scorer = build(device, args.shape)
     hardware = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
     print(f"{hardware}, {torch.get_num_threads()} threads, {device.dtype}")
     print(f"torch {torch.__version__}, transformers {transformers.__version__}")
@@ -54,25 +58,23 @@ def main() -> None:
     scale(scorer, sample(args.pools[0], 10))
 
 
-def build(device: Device, llama_8b: bool) -> tuple[Any, Scorer]:
+def build(device: Device, shape: str | None) -> tuple[Any, Scorer]:
     """A model for the papers' loop, and the engine on a copy of it."""
-    model, encoder = bench_model(device, llama_8b)
+    model, encoder = bench_model(device, shape), bench_encoder()
     capacity = cache_capacity("The model", model.config, device)
-    scorer = build_scorer(deepcopy(model), encoder, capacity, device.max_batch_tokens, 2**20)
+    scorer = build_scorer(
+        deepcopy(model),
+        encoder,
+        capacity,
+        device.max_batch_tokens,
+        2**20,
+        fast=device.has_fast_path,
+    )
     return with_the_engines_matrix_library(model), scorer
 
 
 def sample(pool: Path, count: int) -> list[Call]:
-    calls = []
-    for line in random.Random(0).sample(pool.read_bytes().splitlines(), count):
-        row = json.loads(line)
-        options = [f"{chr(65 + i)}. {text}" for i, text in enumerate(row.get("options") or [])]
-        candidates = [
-            candidate.get("steps") or re.split(r"\n\s*\n", candidate["text"].strip())
-            for candidate in row["candidates"]
-        ]
-        calls.append(Call(question="\n".join([row["question"], *options]), candidates=candidates))
-    return calls
+    return random.Random(0).sample(read_pool(pool), count)
 
 
 def compare(model: Any, scorer: Scorer, calls: list[Call], llama_cpp: str | None) -> None:
@@ -126,7 +128,7 @@ def work(config: Any, scorer: Scorer, call: Call) -> dict[str, int]:
     attended = 0
     for sequence in job.pending:
         node = -1
-        for position, token in enumerate(job.prompt + sequence.tokens):
+        for position, token in enumerate(job.prompt.tolist() + sequence.tokens.tolist()):
             attended += 0 if (node, token) in nodes else position + 1
             node = nodes.setdefault((node, token), len(nodes))
     hidden, layers = config.hidden_size, config.num_hidden_layers

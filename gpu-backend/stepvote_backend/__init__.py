@@ -12,5 +12,8 @@ os.environ.setdefault("USE_HUB_KERNELS", "NO")
 # PyTorch's threads spin while they wait for one another, and by default for so long that one
 # busy neighbour on a small machine slows the model several times.
 os.environ.setdefault("GOMP_SPINCOUNT", "5000")
-# Steps are tokenised one at a time, so a thread pool would only take cores from the model.
+# A call's text is too short to gain from a pool of threads, which would take cores from the model.
+os.environ.setdefault("FASTOKENS_BPE_THREADS", "1")
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+# There are few kernels to compile, and a pool of compilers would stay in memory afterwards.
+os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")

@@ -7,19 +7,22 @@ import signal
 import sys
 from collections.abc import Callable
 from threading import Thread
+from typing import get_args
 
 from stepvote_backend.console import say
 from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.formats import FORMATS
 from stepvote_backend.servers.port import listen, reserve
-from stepvote_backend.settings import DEFAULT_MAX_TOKENS, Settings
+from stepvote_backend.settings import DEFAULT_MAX_TOKENS, Precision, Settings
 
 TOKEN_VARIABLE = "STEPVOTE_BACKEND_TOKEN"
 
 
 def main() -> int:
     args = _parser().parse_args()
-    settings = Settings(args.model, args.format, args.max_tokens)
+    settings = Settings(
+        args.model, args.format, args.max_tokens, args.precision, args.cache_gb, args.plain
+    )
     # The embedded server has nothing to clean up, and need not wait for its threads.
     _stop_on_signal(os._exit if args.server == "serve" else sys.exit)
     if args.exit_with_stdin:
@@ -65,6 +68,18 @@ def _parser() -> argparse.ArgumentParser:
         default=DEFAULT_MAX_TOKENS,
         help="the most distinct tokens in one call (default: %(default)s)",
     )
+    add(
+        "--precision",
+        choices=get_args(Precision),
+        default="bf16",
+        help="fp8 is faster on a GPU that has it, and moves scores (default: %(default)s)",
+    )
+    add(
+        "--cache-gb",
+        type=_between(0, 2**12),
+        help="the most memory for cached prefixes (default: most of what a GPU has spare)",
+    )
+    add("--plain", action="store_true", help="on a GPU, do not compile the fast path")
     add("--exit-with-stdin", action="store_true", help="stop when standard input closes")
     return parser
 

@@ -1,5 +1,6 @@
 """Assembles the application: loads the chosen model, and builds the engine and the scorer on it."""
 
+import gc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,11 +13,12 @@ from stepvote_backend.console import say
 from stepvote_backend.engine.cache import PrefixCache
 from stepvote_backend.engine.decoder import Decoder
 from stepvote_backend.engine.engine import Engine
+from stepvote_backend.engine.fast.choice import fastest_sound_path
 from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.encoder import Encoder
 from stepvote_backend.inputs.formats import FORMATS
 from stepvote_backend.models.checkpoint import resolve_checkpoint
-from stepvote_backend.models.device import Device, best_device
+from stepvote_backend.models.device import GB, Device, best_device
 from stepvote_backend.models.memory import cache_capacity, context_of, default_model
 from stepvote_backend.models.weights import head_of, load_model, load_tokenizer
 from stepvote_backend.scorer import Scorer
@@ -37,7 +39,7 @@ def load(settings: Settings, device: Device | None = None) -> ServedModel:
     transformers_logging.disable_progress_bar()
     # That also hid the progress of downloads.
     enable_progress_bars()
-    device = device or best_device()
+    device = _as_chosen(device or best_device(), settings)
     if settings.format and not settings.model:
         raise StartError("--format describes a model: pass --model too.")
     model = settings.model or default_model(device)
@@ -64,15 +66,45 @@ def load(settings: Settings, device: Device | None = None) -> ServedModel:
         ) from None
 
 
+def freeze_heap() -> None:
+    """Hides all that is loaded from the garbage collector. A server calls this once.
+
+    The libraries hold so many objects that each full collection would stall every call.
+    """
+    gc.collect()
+    gc.freeze()
+
+
 def build_scorer(
-    model: Any, encoder: Encoder, capacity: int, max_batch_tokens: int, max_tokens: int
+    model: Any,
+    encoder: Encoder,
+    capacity: int,
+    max_batch_tokens: int,
+    max_tokens: int,
+    fp8: bool = False,
+    fast: bool = False,
 ) -> Scorer:
     """Takes over a Transformers model's weights, and adds a KV cache of `capacity` tokens."""
     context = context_of(model.config)
     head = head_of(model, encoder.format.head, encoder.label_ids)
-    decoder = Decoder(model.model, head, context, capacity)
+    plain = Decoder(model.model, head, context, capacity, fp8)
+    decoder = fastest_sound_path(plain, max_batch_tokens) if fast else plain
     engine = Engine(decoder, PrefixCache(capacity), max_batch_tokens)
     return Scorer(encoder, engine, context, max_tokens)
+
+
+def _as_chosen(device: Device, settings: Settings) -> Device:
+    """The device within the operator's limits. Raises `StartError` if it cannot do as asked."""
+    if settings.precision == "fp8" and not device.runs_fp8:
+        raise StartError(
+            "This GPU has no FP8, which needs compute capability 8.9, as in an L4 or an H100. "
+            "Leave out --precision."
+        )
+    if settings.precision == "fp8" and device.type == "cpu":
+        say("A CPU only emulates FP8. That shows how it moves scores, and is slower.")
+    if settings.cache_gb is None:
+        return device
+    return replace(device, max_cache_bytes=min(device.max_cache_bytes, settings.cache_gb * GB))
 
 
 def _load(model: str, settings: Settings, device: Device) -> ServedModel:
@@ -86,6 +118,8 @@ def _load(model: str, settings: Settings, device: Device) -> ServedModel:
         capacity,
         device.max_batch_tokens,
         settings.max_tokens,
+        fp8=settings.precision == "fp8",
+        fast=device.has_fast_path and not settings.plain,
     )
     # Warm-up: checks that the model runs, and keeps device start-up out of the first call.
     replace(scorer, max_tokens=scorer.context).score(Call(question="1 + 1?", candidates=[["2"]]))

@@ -48,7 +48,7 @@ class Scorer:
 
         encoder = self.encoder.interruptible(check)
         prompt, dropped_turns = fit_prompt(encoder, call.question, call.history, self.context)
-        windower = Windower(encoder, window_size=self.context - len(prompt))
+        windower = Windower(encoder, window_size=self.context - len(prompt), ahead=chains)
         job = Job(prompt, _scope(call))
 
         def add(window: Window) -> tuple[Window, Sequence]:

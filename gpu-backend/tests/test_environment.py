@@ -12,7 +12,9 @@ DEFAULTS = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "USE_HUB_KERNELS": "NO",
     "GOMP_SPINCOUNT": "5000",
+    "FASTOKENS_BPE_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
+    "TORCHINDUCTOR_COMPILE_THREADS": "1",
 }
 
 # Prints the environment as the first of these libraries would find it, and stops there.

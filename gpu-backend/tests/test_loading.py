@@ -191,8 +191,9 @@ def test_a_model_that_does_not_fit_is_refused_before_its_weights_are_fetched(fol
         load_folder(folder)
 
 
-def test_versaprm_is_the_default_exactly_where_it_fits():
-    llama_8b = tiny_config(
+@pytest.fixture
+def llama_8b():
+    return tiny_config(
         vocab_size=128_256,
         hidden_size=4096,
         intermediate_size=14_336,
@@ -202,6 +203,24 @@ def test_versaprm_is_the_default_exactly_where_it_fits():
         head_dim=128,
         max_position_embeddings=131_072,
     )
+
+
+def test_the_cache_takes_most_of_a_gpus_spare_memory(llama_8b):
+    h100 = replace(GPU, free_bytes=84 * GB, max_cache_bytes=84 * GB)
+    cache_bytes = cache_capacity("versaprm", llama_8b, h100) * 32 * 2 * 8 * 128 * 2
+    assert 55 * GB < cache_bytes < (84 - 16 - 2 - 5) * GB
+
+
+def test_an_operator_can_cap_the_cache(tiny_folder):
+    roomy = replace(CPU, max_cache_bytes=GB // 100)
+    capacities = [
+        load(Settings(str(tiny_folder), cache_gb=cap), roomy).scorer.engine.cache.capacity
+        for cap in (0, 1, None)
+    ]
+    assert 1024 == capacities[0] < capacities[1] == capacities[2]
+
+
+def test_versaprm_is_the_default_exactly_where_it_fits(llama_8b):
     enough, short = replace(GPU, free_bytes=21 * GB), replace(GPU, free_bytes=20 * GB)
     assert default_model(enough) == "versaprm"
     assert cache_capacity("versaprm", llama_8b, enough) >= 16_384

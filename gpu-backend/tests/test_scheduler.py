@@ -159,7 +159,7 @@ def test_a_failed_pass_fails_only_its_own_calls_and_tells_them_nothing_private(r
 
 def test_the_next_pass_is_planned_before_the_device_is_waited_for(rig):
     cached_when_read = []
-    rig.on_read = lambda: cached_when_read.append(len(rig.engine.cache._slots))
+    rig.on_read = lambda: cached_when_read.append(rig.engine.cache.size)
     rig.release(100)
     tokens = rig.submit(250).result(30).tokens
     assert cached_when_read == [2 * MAX_BATCH_TOKENS, tokens, tokens]

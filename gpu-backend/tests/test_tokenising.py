@@ -8,9 +8,14 @@ from types import SimpleNamespace
 import pytest
 
 from stepvote_backend.errors import CallError
-from stepvote_backend.inputs.windows import MAX_BYTES_PER_TOKEN, fit_prompt
+from stepvote_backend.inputs.windows import (
+    BATCH_CHARACTERS,
+    BATCH_STEPS,
+    MAX_BYTES_PER_TOKEN,
+    fit_prompt,
+)
 from stepvote_backend.scheduling import scheduler
-from tests.support import score, scorer_for, tiny_model, words
+from tests.support import CANDIDATES, score, scorer_for, tiny_model, words
 
 CONTEXT = 256
 CAP = 8000
@@ -22,17 +27,18 @@ class WatchedTokenizer:
 
     def __init__(self, tokenizer):
         self.texts = []
-        self.tokens = 0
+        self.tokens = self.batches = 0
         self.reached, self.opened = Event(), Event()
         self._tokenizer = tokenizer
 
-    def encode_batch_fast(self, texts, **options):
+    def encode(self, texts):
         self.texts += texts
-        if GATE in texts[0]:
+        self.batches += 1
+        if any(GATE in text for text in texts):
             self.reached.set()
             assert self.opened.wait(30)
-        encodings = self._tokenizer.encode_batch_fast(texts, **options)
-        self.tokens += len(encodings[0].ids)
+        encodings = self._tokenizer.encode(texts)
+        self.tokens += sum(map(len, encodings))
         return encodings
 
 
@@ -59,8 +65,8 @@ def clock(monkeypatch):
 def submit(scorer, clock):
     running = scheduler.Scheduler(scorer)
 
-    def submit(caller, *steps):
-        call = {"question": "Q", "candidates": [steps], "cache_scope": caller}
+    def submit(caller, *steps, others=()):
+        call = {"question": "Q", "candidates": [steps, *others], "cache_scope": caller}
         future = Future()
         running.submit(json.dumps(call), clock.now, future)
         return future
@@ -91,7 +97,7 @@ def test_tokenising_stops_at_the_cap(scorer, watched, candidates, steps, length,
     texts = [[words(length, f"{i}.{j}") for j in range(steps)] for i in range(candidates)]
     with pytest.raises(CallError, match=r"^token_cap: .*distinct tokens"):
         score(scorer, candidates=texts)
-    assert watched.tokens < readings * CAP * 1.2
+    assert watched.tokens < readings * CAP * 1.2 + BATCH_CHARACTERS / 4
     assert max(map(len, watched.texts)) < CONTEXT * MAX_BYTES_PER_TOKEN * 1.1
 
 
@@ -102,6 +108,14 @@ def test_a_long_history_costs_about_twice_what_is_kept_of_it(scorer, watched, le
     assert dropped > 0
     assert len(prompt) <= CONTEXT * 3 / 4
     assert watched.tokens < 2 * CONTEXT
+
+
+def test_a_call_that_fits_is_tokenised_once_with_its_steps_in_one_batch(scorer, watched):
+    score(scorer, history=["User: Hello.", "Assistant: Hi."], candidates=CANDIDATES)
+    assert sum("Hello." in text for text in watched.texts) == 1
+    assert sum("36 eggs" in text for text in watched.texts) == 1
+    # The question alone, the conversation, and the steps.
+    assert watched.batches == 3
 
 
 def test_turns_that_grow_when_they_are_joined_still_fit(scorer, monkeypatch):
@@ -129,7 +143,7 @@ def test_a_callers_small_call_is_tokenised_before_its_large_ones(submit, watched
 
 @pytest.mark.parametrize("ending", ["deadline", "cancellation"])
 def test_tokenising_stops_when_the_call_is_abandoned(submit, watched, clock, ending):
-    abandoned = submit("one", GATE, "Never read.")
+    abandoned = submit("one", GATE, *["."] * (BATCH_STEPS - 1), others=[["Never read."]])
     assert watched.reached.wait(30)
     if ending == "deadline":
         clock.now = 60

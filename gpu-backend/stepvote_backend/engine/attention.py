@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from stepvote_backend.engine.batch import Batch
+from stepvote_backend.engine.batch import Batch, Ints, tensor_of
 from stepvote_backend.engine.linear import fastest_linear_class
 
 Attention = Callable[[Tensor, Tensor], Tensor]
@@ -31,7 +31,7 @@ def attention_for(batch: Batch, device: torch.device, dtype: torch.dtype) -> Att
 
 def _flash(batch: Batch, device: torch.device) -> Attention:
     """FlashAttention's variable-length kernel, whose causal mask is aligned bottom-right."""
-    kv_slots = torch.tensor(batch.kv_slots, device=device)
+    kv_slots = tensor_of(batch.kv_slots, device)
     bounds = (batch.cu_seqlens_q, batch.cu_seqlens_k)
     cu_seqlens = [torch.tensor(ends, dtype=torch.int32, device=device) for ends in bounds]
     max_seqlens = [max(end - start for start, end in pairwise(ends)) for ends in bounds]
@@ -89,7 +89,7 @@ def _blocked(batch: Batch, device: torch.device) -> Attention:
 class _Chunk:
     """One sequence's part of a batch, in blocks of queries."""
 
-    def __init__(self, queries: range, slots: list[int], device: torch.device) -> None:
+    def __init__(self, queries: range, slots: Ints, device: torch.device) -> None:
         self.blocks = [
             (start, min(_BLOCK_SIZE, queries.stop - start), len(slots) - (queries.stop - start))
             for start in queries[::_BLOCK_SIZE]
@@ -97,7 +97,7 @@ class _Chunk:
         """Each block's start in the batch, its size, and its position in the sequence."""
         # The causal mask hides the slots that are added to round the count up.
         spare = _round_up(len(slots), _KEY_MULTIPLE) - len(slots)
-        self._slots = torch.tensor(slots + slots[-1:] * spare, device=device)
+        self._slots = tensor_of(slots + slots[-1:] * spare, device).long()
 
     def gather(self, kv_cache: Tensor) -> Tensor:
         """Returns (2, kv_heads, slots, head_dim), so that each head's part is contiguous."""

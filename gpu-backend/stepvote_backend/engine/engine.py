@@ -5,30 +5,39 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from torch import Tensor
 
-from stepvote_backend.engine.batch import Batch
-from stepvote_backend.engine.cache import PrefixCache
-from stepvote_backend.engine.decoder import Decoder
+from stepvote_backend.engine.batch import Batch, ints
+from stepvote_backend.engine.cache import PrefixCache, common_prefix_length
 
 
-@dataclass
+class Model(Protocol):
+    def forward(self, batch: Batch) -> Tensor:
+        """Writes the batch's keys and values, and returns the logits at its `logit_indices`.
+
+        Every slot in `kv_slots` must have been written by an earlier pass, or be in this one.
+        On a GPU this returns once the work is queued, and reading the result waits for it.
+        """
+
+
 class Sequence:
     """Tokens that follow a job's prompt."""
 
-    tokens: list[int]
-    score_positions: list[int]
-    """Ascending indices in `tokens` where logits are wanted. -1 is the prompt's last token."""
-    logits: list[list[float]] | None = None
-    """A row for each score position. The engine has filled them in once the job is done."""
+    def __init__(self, tokens: list[int], score_positions: list[int]) -> None:
+        self.tokens = ints(tokens)
+        self.score_positions = score_positions
+        """Ascending indices in `tokens` where logits are wanted. -1 is the prompt's last token."""
+        self.logits: list[list[float]] | None = None
+        """A row for each score position. The engine has filled them in once the job is done."""
 
 
 class Job:
     """Sequences with one prompt. Only jobs of the same `scope` share cached prefixes."""
 
     def __init__(self, prompt: list[int], scope: bytes) -> None:
-        self.prompt = prompt
+        self.prompt = ints(prompt)
         self.scope = scope
         self.computed_tokens = 0
         self.distinct_tokens = len(prompt)
@@ -45,7 +54,7 @@ class Job:
         """Adds a sequence, before the job runs, and counts the tokens that no other shares."""
         index = bisect.bisect(self.pending, sequence.tokens, key=lambda other: other.tokens)
         neighbours = (self.pending[i] for i in (index - 1, index) if 0 <= i < len(self.pending))
-        shared = (_common_prefix_length(other.tokens, sequence.tokens) for other in neighbours)
+        shared = (common_prefix_length(other.tokens, sequence.tokens) for other in neighbours)
         self.distinct_tokens += len(sequence.tokens) - max(shared, default=0)
         self.pending.insert(index, sequence)
         self.unfinished += 1
@@ -77,7 +86,7 @@ class Engine:
     these raises, the cache is cleared, and no job of an unfinished pass can be continued.
     """
 
-    def __init__(self, decoder: Decoder, cache: PrefixCache, max_batch_tokens: int) -> None:
+    def __init__(self, decoder: Model, cache: PrefixCache, max_batch_tokens: int) -> None:
         self.cache = cache
         self._decoder = decoder
         self._max_batch_tokens = max_batch_tokens
@@ -141,7 +150,7 @@ class _Planner:
         sequence = job.pending[0]
         positions = [len(job.prompt) + position for position in sequence.score_positions]
         tokens = (job.prompt + sequence.tokens)[: max(positions, default=-1) + 1]
-        if len(tokens) > self._slots_left:
+        if len(tokens) > self._slots_left or self.planned.batch.is_full:
             return False
 
         slots, logits = self._cache.match_prefix(job.scope, tokens), self._cache.logits
@@ -151,11 +160,11 @@ class _Planner:
         )
         end = min(len(tokens), start + self._tokens_left)
         complete = end == len(tokens)
-        del tokens[end:], slots[end:]
-        self._cache.insert(job.scope, tokens, slots)
+        del tokens[end:]
+        slots = self._cache.insert(job.scope, tokens)
         self._slots_left -= end
         if start < end:
-            wanted = [p for p in positions if start <= p < end and slots[p] not in logits]
+            wanted = sorted({p for p in positions if start <= p < end and slots[p] not in logits})
             self.planned.batch.add_chunk(tokens, slots, start, wanted)
             self.planned.rows += [logits.setdefault(slots[p], []) for p in wanted]
             self.planned.tokens[job] += end - start
@@ -165,8 +174,3 @@ class _Planner:
             sequence.logits = [logits[slots[p]] for p in positions]
             self.planned.completed[job] += 1
         return complete
-
-
-def _common_prefix_length(a: list[int], b: list[int]) -> int:
-    pairs = enumerate(zip(a, b, strict=False))
-    return next((i for i, (x, y) in pairs if x != y), min(len(a), len(b)))

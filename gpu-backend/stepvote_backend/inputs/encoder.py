@@ -1,23 +1,34 @@
 """Tokenises a question or a step in one format, keeping the caller's text as plain text."""
 
 import copy
-import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
-from tokenizers import Tokenizer
 from transformers import PreTrainedTokenizerFast
 
 from stepvote_backend.errors import StartError
 from stepvote_backend.inputs.formats import NUMBER, TEXT, Format
+from stepvote_backend.inputs.text_tokenizer import TextTokenizer
 
 BETWEEN_TURNS = "\n\n"
 
 _PLACE_FOR_TEXT = re.compile(re.escape(TEXT))
 _LOOKS_SPECIAL = re.compile(r"<[|\w]+>")
+
+# Part of an input: a run of text, or a token's id.
+_Part = str | int
+
+
+class Step(NamedTuple):
+    text: str
+    number: int
+    """Counts from 1."""
+    first: bool
+    """Whether it comes straight after the prompt."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Encoder:
     def __init__(self, format: Format, tokenizer: PreTrainedTokenizerFast) -> None:
         self.format = format
         self._check: Callable[[], None] = lambda: None
-        self._text_tokenizer = _without_special_tokens(tokenizer)
+        self._text_tokenizer = TextTokenizer(tokenizer)
         special = tokenizer.get_added_vocab()
         templates = format.templates(tokenizer)
         exchange = templates.exchange or ""
@@ -48,9 +59,11 @@ class Encoder:
         self._prompt_template(1)
         self._step = _parse(templates.step, special)
         self._first_step = _parse(templates.first_step or templates.step, special)
-        self._separator = self._encode(format.separator)
-        self._anchor_length = len(self._encode(format.anchor))
-        self.label_ids = [self._encode(label)[-1] for label in format.label_chars]
+        self._separator, anchor, *labels = self._encode(
+            [format.separator, format.anchor, *format.label_chars]
+        )
+        self._anchor_length = len(anchor)
+        self.label_ids = [label[-1] for label in labels]
 
     def interruptible(self, check: Callable[[], None]) -> "Encoder":
         """A copy that calls `check` before each use of the tokenizer. It may raise to stop."""
@@ -60,7 +73,7 @@ class Encoder:
 
     def count_tokens(self, text: str) -> int:
         """The length of `text` alone, outside any template."""
-        return len(self._encode(text))
+        return len(self._encode([text])[0])
 
     def prompt(self, question: str, history: Sequence[str] = ()) -> list[int]:
         """`history` is the earlier turns, oldest first, each as `Speaker: text`."""
@@ -71,27 +84,22 @@ class Encoder:
         else:
             turns = [BETWEEN_TURNS.join([*history, question])]
         texts = map(self._clean, turns)
-        tokens: list[int] = []
-        for part in self._prompt_template(len(turns) // 2):
-            if isinstance(part, int):
-                tokens.append(part)
-            else:
-                tokens += self._encode(_PLACE_FOR_TEXT.sub(lambda _: next(texts), part))
-        return tokens
+        parts = [
+            part if isinstance(part, int) else _PLACE_FOR_TEXT.sub(lambda _: next(texts), part)
+            for part in self._prompt_template(len(turns) // 2)
+        ]
+        return self._tokens_of([parts])[0]
+
+    def steps(self, steps: Sequence[Step]) -> list[EncodedStep]:
+        """Encodes the steps with one use of the tokenizer."""
+        score_positions = self.format.score_rule.score_positions
+        return [
+            EncodedStep(tokens, score_positions(tokens, self.label_ids))
+            for tokens in self._tokens_of(list(map(self._parts_of, steps)), self._anchor_length)
+        ]
 
     def step(self, step: str, number: int, first: bool) -> EncodedStep:
-        """Encodes step `number` (from 1), which is `first` when it follows the prompt."""
-        text = self._clean(step)
-        tokens: list[int] = []
-        for line in text.split("\n") if self.format.by_line else [text]:
-            for part in self._first_step if first else self._step:
-                if isinstance(part, int):
-                    tokens.append(part)
-                else:
-                    filled = part.replace(NUMBER, str(number)).replace(TEXT, line)
-                    tokens += self._encode(self.format.anchor + filled)[self._anchor_length :]
-            tokens += self._separator
-        return EncodedStep(tokens, self.format.score_rule.score_positions(tokens, self.label_ids))
+        return self.steps([Step(step, number, first)])[0]
 
     def score(self, encoded: EncodedStep, logits: list[list[float]]) -> float:
         """The score of a step, from the head's logits at each of its score positions."""
@@ -101,11 +109,30 @@ class Encoder:
         text = text.strip()
         return re.sub(self.format.remove, "", text) if self.format.remove else text
 
-    def _encode(self, text: str) -> list[int]:
+    def _parts_of(self, step: Step) -> list[_Part]:
+        text, number, anchor = self._clean(step.text), str(step.number), self.format.anchor
+        parts: list[_Part] = []
+        for line in text.split("\n") if self.format.by_line else [text]:
+            for part in self._first_step if step.first else self._step:
+                if isinstance(part, str):
+                    part = anchor + part.replace(NUMBER, number).replace(TEXT, line)
+                parts.append(part)
+            parts += self._separator
+        return parts
+
+    def _tokens_of(self, inputs: list[list[_Part]], skip: int = 0) -> list[list[int]]:
+        """The tokens of each input, without the first `skip` of each run of text in it."""
+        texts = [part for parts in inputs for part in parts if isinstance(part, str)]
+        encoded = iter(self._encode(texts))
+        outputs: list[list[int]] = [[] for _ in inputs]
+        for parts, tokens in zip(inputs, outputs, strict=True):
+            for part in parts:
+                tokens += [part] if isinstance(part, int) else next(encoded)[skip:]
+        return outputs
+
+    def _encode(self, texts: list[str]) -> list[list[int]]:
         self._check()
-        # Only the batch call releases the interpreter lock, which the engine's thread needs.
-        [encoding] = self._text_tokenizer.encode_batch_fast([text], add_special_tokens=False)
-        return list(encoding.ids)
+        return self._text_tokenizer.encode(texts)
 
 
 def _alternating_turns(history: Sequence[str], question: str) -> list[str]:
@@ -121,14 +148,7 @@ def _alternating_turns(history: Sequence[str], question: str) -> list[str]:
     return [BETWEEN_TURNS.join(text for _, text in run) for _, run in runs]
 
 
-def _without_special_tokens(tokenizer: PreTrainedTokenizerFast) -> Tokenizer:
-    """A copy of the tokenizer that never emits a special token and never truncates."""
-    spec = json.loads(tokenizer.backend_tokenizer.to_str())
-    spec.update(added_tokens=[], truncation=None, padding=None)
-    return Tokenizer.from_str(json.dumps(spec))
-
-
-def _parse(template: str, special: dict[str, int]) -> list[str | int]:
+def _parse(template: str, special: dict[str, int]) -> list[_Part]:
     """Splits a template into runs of text and the ids of the special tokens between them."""
     for token in _LOOKS_SPECIAL.findall(template):
         if token not in special:

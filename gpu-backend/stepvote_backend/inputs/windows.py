@@ -2,15 +2,19 @@
 
 import bisect
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
 from stepvote_backend.errors import CallError
-from stepvote_backend.inputs.encoder import BETWEEN_TURNS, EncodedStep, Encoder
+from stepvote_backend.inputs.encoder import BETWEEN_TURNS, EncodedStep, Encoder, Step
 
 # Prose has about four bytes a token. Text far past that is taken not to fit, untokenised.
 MAX_BYTES_PER_TOKEN = 16
+USUAL_CHARACTERS_PER_TOKEN = 4
+# Most calls are one batch for the tokenizer. A larger one can be stopped between batches.
+BATCH_CHARACTERS = 32_768
+BATCH_STEPS = 1024
 MIN_WINDOW_SIZE = 64
 # Fixed, so that a candidate's scores do not depend on the lengths of those sent with it.
 CONVERSATION_SHARE = 3 / 4
@@ -52,6 +56,11 @@ def fit_prompt(
     def fits(dropped: int) -> bool:
         return len(encode(dropped)) <= limit
 
+    # Most conversations fit whole, and are then tokenised once.
+    characters = sum(map(len, history)) + len(BETWEEN_TURNS) * len(history)
+    if characters <= limit * USUAL_CHARACTERS_PER_TOKEN and fits(0):
+        return encode(0), 0
+
     dropped = alone - _count_turns_that_fit(encoder, history, room=limit - len(encode(alone)))
     # Joined, the turns can come to a few more tokens than they did apart.
     if not fits(dropped):
@@ -77,9 +86,12 @@ def _fewest_tokens(text: str) -> int:
 class Windower:
     """Cuts the candidates of one call into windows of at most `window_size` tokens."""
 
-    def __init__(self, encoder: Encoder, window_size: int) -> None:
-        self._encode = cache(encoder.step)
+    def __init__(self, encoder: Encoder, window_size: int, ahead: Iterable[list[str]] = ()) -> None:
+        """`ahead` is the candidates in the order they will come, to be tokenised in batches."""
+        self._encoder = encoder
         self._window_size = window_size
+        self._encoded: dict[Step, EncodedStep] = {}
+        self._ahead = (step for steps in ahead for step in self._steps_that_may_fit(steps))
 
     def windows(self, steps: list[str]) -> Iterator[Window]:
         """Tokenises as it goes, so whoever stops early does not pay for the later windows."""
@@ -90,13 +102,38 @@ class Windower:
 
     def _whole(self, steps: list[str]) -> Window | None:
         window = Window()
-        for index, step in enumerate(steps):
-            if _fewest_tokens(step) > self._window_size:
-                return None
-            window.add(index, self._encode(step, index + 1, index == 0))
+        for step in self._steps_that_may_fit(steps):
+            if step not in self._encoded:
+                self._encode_next_batch()
+            window.add(step.number - 1, self._encode(*step))
             if len(window.tokens) > self._window_size:
                 return None
-        return window
+        return window if len(window.scored) == len(steps) else None
+
+    def _steps_that_may_fit(self, steps: list[str]) -> Iterator[Step]:
+        """The first steps of a candidate, until they are too long for a window by bytes alone."""
+        room = self._window_size
+        for index, text in enumerate(steps):
+            if (room := room - _fewest_tokens(text)) < 0:
+                return
+            yield Step(text, index + 1, index == 0)
+
+    def _encode_next_batch(self) -> None:
+        batch: dict[Step, None] = {}
+        characters = 0
+        for step in self._ahead:
+            if step not in self._encoded and step not in batch:
+                batch[step] = None
+                characters += len(step.text)
+            if characters >= BATCH_CHARACTERS or len(batch) == BATCH_STEPS:
+                break
+        self._encoded.update(zip(batch, self._encoder.steps(list(batch)), strict=True))
+
+    def _encode(self, text: str, number: int, first: bool) -> EncodedStep:
+        step = Step(text, number, first)
+        if step not in self._encoded:
+            self._encoded[step] = self._encoder.step(*step)
+        return self._encoded[step]
 
     def _sliding_windows(self, steps: list[str]) -> Iterator[Window]:
         parts = ((i, part) for i, step in enumerate(steps) for part in self._split(step, i + 1))

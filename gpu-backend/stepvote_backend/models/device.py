@@ -33,6 +33,13 @@ class Device:
     working_bytes: int
     """Reserved for activations."""
     max_cache_bytes: int
+    runs_fp8: bool = True
+    """A CPU does, by emulation."""
+
+    @property
+    def has_fast_path(self) -> bool:
+        """Only GPUs from Ampere on are given bfloat16, and Triton's compiler needs one of them."""
+        return self.dtype == torch.bfloat16
 
 
 def best_device() -> Device:
@@ -42,7 +49,9 @@ def best_device() -> Device:
         return Device("cpu", torch.float32, free_host_memory(), 512, GB, GB // 2)
     has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     dtype = torch.bfloat16 if has_bf16 else torch.float32
-    return Device("cuda", dtype, torch.cuda.mem_get_info()[0], 4096, 2 * GB, 16 * GB)
+    free, _ = torch.cuda.mem_get_info()
+    has_fp8 = torch.cuda.get_device_capability() >= (8, 9)
+    return Device("cuda", dtype, free, 4096, 2 * GB, max_cache_bytes=free, runs_fp8=has_fp8)
 
 
 def _refuse_unusable_gpu() -> None:

@@ -10,6 +10,10 @@ from stepvote_backend.models.device import GB, Device
 MAX_CONTEXT = 16_384
 # 8B parameters, one context of keys and values, and working memory.
 VERSAPRM_BYTES_IN_BF16 = 21 * GB
+# The cache's share of spare memory. A GPU keeps a little for its graphs and for fragmentation.
+_CACHE_SHARES = {"cuda": 0.9, "cpu": 0.5}
+# The host's record of a cache grows with its tokens. Only a tiny model comes near this.
+_MOST_CACHED_TOKENS = 2**22
 
 
 def default_model(device: Device) -> str:
@@ -48,5 +52,5 @@ def cache_capacity(name: str, config: PreTrainedConfig, device: Device) -> int:
             f"{name} does not fit: it needs {needed / GB:.1f} GB of {memory}, and "
             f"{device.free_bytes / GB:.1f} GB is free. Free some, or pass a smaller --model."
         )
-    spare = min((device.free_bytes - needed) // 2, device.max_cache_bytes)
-    return int(context_of(config) + min(spare // per_token, 2**17))
+    spare = min((device.free_bytes - needed) * _CACHE_SHARES[device.type], device.max_cache_bytes)
+    return int(context_of(config) + min(spare // per_token, _MOST_CACHED_TOKENS))

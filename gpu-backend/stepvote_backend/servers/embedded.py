@@ -12,7 +12,7 @@ from aiohttp.typedefs import Handler, Middleware
 from prometheus_client.aiohttp import make_aiohttp_handler
 from pydantic import BaseModel
 
-from stepvote_backend.app import ServedModel, load
+from stepvote_backend.app import ServedModel, freeze_heap, load
 from stepvote_backend.console import announce_ready
 from stepvote_backend.errors import CallError
 from stepvote_backend.scheduling.scheduler import Scheduler
@@ -33,10 +33,10 @@ class _Inference(BaseModel):
 
 def serve(settings: Settings, listener: socket.socket, token: str) -> None:
     """Serves until the process ends."""
-    asyncio.run(_serve(load(settings), listener, token))
+    asyncio.run(serve_model(load(settings), listener, token))
 
 
-async def _serve(served: ServedModel, listener: socket.socket, token: str) -> None:
+async def serve_model(served: ServedModel, listener: socket.socket, token: str) -> None:
     app = web.Application(middlewares=[_auth_and_errors(token)], client_max_size=MAX_BYTES)
     scheduler = Scheduler(served.scorer)
     app.router.add_post("/v2/models/prm/infer", _Model(scheduler).infer)
@@ -46,6 +46,7 @@ async def _serve(served: ServedModel, listener: socket.socket, token: str) -> No
     # aiohttp would decompress a body as it arrives, even one that is then refused.
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, auto_decompress=False)
     await runner.setup()
+    freeze_heap()
     await web.SockSite(runner, listener, backlog=1024).start()
     host, port = listener.getsockname()[:2]
     announce_ready(host, port, served.name, served.device)

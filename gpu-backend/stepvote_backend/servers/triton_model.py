@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import triton_python_backend_utils as pb_utils
 
-from stepvote_backend.app import load
+from stepvote_backend.app import freeze_heap, load
 from stepvote_backend.errors import CallError, StartError
 from stepvote_backend.scheduling.scheduler import Scheduler
 from stepvote_backend.servers.triton import LAUNCH_VARIABLE, Launch
@@ -36,6 +36,7 @@ class TritonPythonModel:
             raise
         _report(launch, name=served.name, device=served.device)
         self._scheduler = Scheduler(served.scorer)
+        freeze_heap()
 
     def execute(self, requests: list[Any]) -> None:
         """Hands the calls to the scheduler, and answers each as soon as it is scored.
