@@ -20,6 +20,7 @@ from stepvote_backend.inputs.formats import FORMATS
 from stepvote_backend.models.checkpoint import resolve_checkpoint
 from stepvote_backend.models.device import GB, Device, best_device
 from stepvote_backend.models.memory import cache_capacity, context_of, default_model
+from stepvote_backend.models.version import version_of
 from stepvote_backend.models.weights import head_of, load_model, load_tokenizer
 from stepvote_backend.scorer import Scorer
 from stepvote_backend.settings import Settings
@@ -124,4 +125,5 @@ def _load(model: str, settings: Settings, device: Device) -> ServedModel:
     # Warm-up: checks that the model runs, and keeps device start-up out of the first call.
     replace(scorer, max_tokens=scorer.context).score(Call(question="1 + 1?", candidates=[["2"]]))
     scorer.engine.cache.clear()
-    return ServedModel(checkpoint.name, device.type, scorer)
+    version = version_of(checkpoint, "fp8" if settings.precision == "fp8" else str(device.dtype))
+    return ServedModel(checkpoint.name, device.type, replace(scorer, version=version))

@@ -27,6 +27,7 @@ class Scorer:
     engine: Engine
     context: int
     max_tokens: int
+    version: str = ""
 
     def score(self, call: Call) -> Reply:
         """Scores one call on this thread. Servers go through `Scheduler` instead."""
@@ -69,6 +70,7 @@ class Scorer:
             tokens=prepared.job.computed_tokens,
             windowed=[i for i, windows in enumerate(prepared.candidates) if _is_windowed(windows)],
             dropped_turns=prepared.dropped_turns,
+            version=self.version,
         )
 
     def _chains_of(self, call: Call) -> list[list[str]]:

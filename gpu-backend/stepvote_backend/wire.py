@@ -36,6 +36,7 @@ class Reply(BaseModel):
     tokens: int
     windowed: list[int]
     dropped_turns: int
+    version: str
 
 
 Schema = TypeVar("Schema", bound=BaseModel)

@@ -20,6 +20,7 @@ from stepvote_backend.models.hub import Source
 from stepvote_backend.models.memory import cache_capacity, default_model
 from stepvote_backend.models.weights import load_model
 from stepvote_backend.settings import Settings
+from stepvote_backend.wire import Call
 from tests import references
 from tests.support import (
     CANDIDATES,
@@ -181,6 +182,37 @@ def test_a_refused_download_names_the_cause_and_the_way_out(
         with pytest.raises(StartError, match=f"(?s){message}.*HF_TOKEN.*--model starter"):
             load(Settings(), replace(GPU, free_bytes=80 * GB))
         hub.shutdown()
+
+
+def test_weights_are_fetched_though_the_cache_already_holds_the_config(
+    tiny_folder, tmp_path, monkeypatch
+):
+    shutil.copy(tiny_folder / "config.json", tmp_path)
+    downloads = []
+
+    def snapshot_download(name, local_files_only, **patterns):
+        if not local_files_only:
+            downloads.append(shutil.copy(tiny_folder / "model.safetensors", tmp_path))
+        return tmp_path
+
+    monkeypatch.setattr("stepvote_backend.models.hub.snapshot_download", snapshot_download)
+    for _ in range(2):
+        assert Source.find("owner/model").weight_files() == [tmp_path / "model.safetensors"]
+    assert len(downloads) == 1
+
+
+def test_the_version_goes_by_weights_format_and_precision_and_not_by_folder(tiny_folder, folder):
+    def version(path, **settings):
+        call = Call(question="1?", candidates=[["1"]])
+        return load(Settings(str(path), **settings), CPU).scorer.score(call).version
+
+    original = version(tiny_folder)
+    assert version(folder) == original
+    others = [version(folder, precision="fp8"), version(folder, format="versaprm-mmlu")]
+    weights = load_file(folder / "model.safetensors")
+    weights["model.norm.weight"][0] += 0.01
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})
+    assert len({original, *others, version(folder)}) == 4
 
 
 def test_a_model_that_does_not_fit_is_refused_before_its_weights_are_fetched(folder):

@@ -1,4 +1,4 @@
-import { Command } from '@commander-js/extra-typings';
+import { Command, Option } from '@commander-js/extra-typings';
 import { Failure } from './failure';
 import { startBackend } from './local/backend';
 import { keepSecret } from './local/secrets';
@@ -15,6 +15,20 @@ export const backend = new Command('backend')
     'the most tokens that one call may ask for',
     numberIn(1, Infinity),
   )
+  .addOption(
+    new Option(
+      '--precision <name>',
+      'fp8 is faster and moves scores; `stepvote precision` shows by how much',
+    )
+      .choices(['bf16', 'fp8'] as const)
+      .default('bf16' as const),
+  )
+  .option(
+    '--cache-gb <number>',
+    "the most memory for cached prefixes (default: most of a GPU's spare memory)",
+    numberIn(0, 4096),
+  )
+  .option('--plain', 'on a GPU, do not compile the fast path')
   .option('--triton', "run it in PyTriton's old Triton, for tests (Linux and loopback only)")
   .action(async ({ triton, ...options }) => {
     if (triton && process.platform !== 'linux')

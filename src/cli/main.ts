@@ -6,6 +6,7 @@ import { backend } from './backend';
 import { evaluate } from './eval';
 import { runCommand } from './failure';
 import { label } from './label';
+import { precision } from './precision';
 import { rerank } from './rerank';
 import { serve } from './serve';
 import { exitOnSignals } from './signals';
@@ -15,7 +16,7 @@ const program = new Command('stepvote')
   .description('Rerank LLM answers by step-level reward and weighted vote.')
   .version(version)
   .enablePositionalOptions();
-for (const command of [serve, backend, check, rerank, evaluate, label, train])
+for (const command of [serve, backend, precision, check, rerank, evaluate, label, train])
   program.addCommand(command);
 
 // `--model` asks for a local scorer, which a server that merely sits in the environment must not override.

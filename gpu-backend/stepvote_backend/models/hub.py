@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,9 @@ class Source:
         folder = Path(os.fsdecode(name.encode(errors="surrogateescape"))).expanduser()
         if folder.is_dir():
             return Source(name, folder.resolve(), is_local=True)
-        return Source(name, _fetch(name, _METADATA, "description"), is_local=False)
+        return Source(
+            name, _fetch(name, _METADATA, "description", ["*config.json"]), is_local=False
+        )
 
     def read_json(self, file: str) -> dict[str, Any] | None:
         path = self.folder / file
@@ -47,16 +50,25 @@ class Source:
 
     def fetch_weights(self) -> Path:
         """Returns the folder that holds the weights, after downloading them if need be."""
+        return self.weight_files()[0].parent
+
+    def weight_files(self) -> list[Path]:
         for patterns in (_SAFETENSORS, _PICKLES):
             folder = self.folder
             if not self.is_local:
-                folder = _fetch(self.name, _METADATA + patterns, "weights")
-            if any(any(folder.glob(pattern)) for pattern in patterns):
-                return folder
+                folder = _fetch(self.name, _METADATA + patterns, "weights", _SAFETENSORS + _PICKLES)
+            if files := _matching(patterns, folder):
+                return files
         raise StartError(f"{self.name} holds no weights as safetensors or PyTorch files.")
 
 
-def _fetch(name: str, patterns: list[str], what: str) -> Path:
+def _matching(patterns: list[str], folder: Path) -> list[Path]:
+    return sorted(file for pattern in patterns for file in folder.glob(pattern))
+
+
+def _fetch(name: str, patterns: list[str], what: str, any_of: list[str]) -> Path:
+    """Asks the Hub unless the cache has `any_of`. Another program may have cached a few files."""
+
     def snapshot(offline: bool) -> Path:
         return Path(
             snapshot_download(
@@ -65,11 +77,11 @@ def _fetch(name: str, patterns: list[str], what: str) -> Path:
         )
 
     try:
-        try:
-            return snapshot(offline=True)
-        except LocalEntryNotFoundError:
-            say(f"Downloading the {what} of {name}.")
-            return snapshot(offline=False)
+        with suppress(LocalEntryNotFoundError):
+            if _matching(any_of, cached := snapshot(offline=True)):
+                return cached
+        say(f"Downloading the {what} of {name}.")
+        return snapshot(offline=False)
     except HFValidationError:
         raise StartError(f"{name} is not a folder, nor a Hub name such as owner/model.") from None
     except GatedRepoError:

@@ -23,6 +23,9 @@ export interface BackendOptions {
   host?: string;
   port?: number;
   maxTokens?: number;
+  precision?: 'bf16' | 'fp8';
+  cacheGb?: number;
+  plain?: boolean;
   /** Stops it, even while it is loading. */
   signal?: AbortSignal;
 }
@@ -34,11 +37,21 @@ export async function startBackend(
   options: BackendOptions,
 ): Promise<Backend> {
   await preparePython(server);
-  const { model, format, host, port = 0, maxTokens, signal } = options;
+  const { model, format, host, port = 0, maxTokens, precision, cacheGb, plain, signal } = options;
   signal?.throwIfAborted();
-  const flags = Object.entries({ model, format, host, port, 'max-tokens': maxTokens }).flatMap(
-    ([flag, value]) => (value === undefined ? [] : [`--${flag}=${value}`]),
+  const values = {
+    model,
+    format,
+    host,
+    port,
+    precision,
+    'max-tokens': maxTokens,
+    'cache-gb': cacheGb,
+  };
+  const flags = Object.entries(values).flatMap(([flag, value]) =>
+    value === undefined ? [] : [`--${flag}=${value}`],
   );
+  if (plain) flags.push('--plain');
   // It ends when its stdin closes, so it cannot outlive this process, however this one ends.
   const child = spawnPython(
     ['-m', 'stepvote_backend', server, '--exit-with-stdin', ...flags],

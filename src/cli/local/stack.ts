@@ -11,6 +11,9 @@ import { startWorker, type WorkerSetup } from './worker';
 /** A CPU reads some hundreds of tokens a second, so the usual 30 seconds would often degrade. */
 const CPU_TIMEOUT_MS = 240_000;
 
+/** A GPU on this machine may also be running the generator. */
+const CACHE_GB = 4;
+
 export interface StackOptions
   extends Pick<BackendOptions, 'model' | 'format'>, Omit<WorkerSetup, 'variables'> {
   secrets: Record<'ADMIN_KEY' | 'LOG_SECRET', string> & { API_KEYS?: string };
@@ -46,7 +49,7 @@ export async function startStack({
 
   const backend =
     needsScorer && !variables.SCORERS
-      ? await superviseBackend(newSecret(), { model, format })
+      ? await superviseBackend(newSecret(), { model, format, cacheGb: CACHE_GB })
       : undefined;
   if (backend) {
     const { name, url, token, device } = backend;
