@@ -43,6 +43,7 @@ def test_an_adapter_is_served_as_versaprm(backend, expected):
     reply = backend.score(CALL | {"cache_scope": "cold"})
     assert reply.pop("scores") == close_to(expected, 1e-3)
     assert reply.pop("tokens") > 0
+    assert len(reply.pop("version")) == 16
     assert reply == {"windowed": [], "dropped_turns": 0}
 
 
