@@ -12,6 +12,7 @@ import { compareArms } from '../src/experiments/verdict';
 import { quantile, range } from '../src/lib/numbers';
 import { seeded } from '../src/lib/random';
 import { mcNemar, shareTrue } from '../src/lib/statistics';
+import { finish } from '../src/lib/work';
 import type { Replay } from '../src/server/routes/replay';
 import type { LoggedRequest } from '../src/server/routes/requests';
 import { benchWorker, readPools } from './support';
@@ -29,8 +30,8 @@ for (const { record } of rows) {
 const replayed = (await worker.client.call<Replay>('GET', '/analytics/replay')).scorers[0]!;
 await worker.stop();
 
-const trials = tryStrategies(
-  rows.map(({ pool, right, recorded }) => gradedPoolOf(pool, right, recorded)),
+const trials = finish(
+  tryStrategies(rows.map(({ pool, right, recorded }) => gradedPoolOf(pool, right, recorded))),
 );
 const percent = (share: number) => (share * 100).toFixed(2);
 console.log(

@@ -17,19 +17,23 @@ export interface Query<T> {
   reload: () => void;
 }
 
-/** GETs `path`. The old reply stays while the same path is read again, so the page holds still. */
-export function useQuery<T>(path: string): Query<T> {
+/**
+ * GETs `path`, or POSTs a search that must stay out of the URL. The old reply stays while the same
+ * is read again, so the page holds still.
+ */
+export function useQuery<T>(path: string, search?: object): Query<T> {
+  const asked = JSON.stringify([path, search]);
   const call = useContext(Api);
   const [attempt, reload] = useContext(Reloads);
-  const [last, setLast] = useState<{ path: string; attempt: number; data?: T; error?: Error }>();
+  const [last, setLast] = useState<{ asked: string; attempt: number; data?: T; error?: Error }>();
 
   useEffect(() => {
     const request = new AbortController();
     const { signal } = request;
     const settle = (outcome: { data: T } | { error: Error }) => {
-      if (!signal.aborted) setLast({ path, attempt, ...outcome });
+      if (!signal.aborted) setLast({ asked, attempt, ...outcome });
     };
-    call<T>('GET', path, undefined, { signal, timeoutMs: 30_000 }).then(
+    call<T>(search ? 'POST' : 'GET', path, search, { signal, timeoutMs: 30_000 }).then(
       (data) => {
         settle({ data });
       },
@@ -40,9 +44,9 @@ export function useQuery<T>(path: string): Query<T> {
     return () => {
       request.abort();
     };
-  }, [call, path, attempt]);
+  }, [call, asked, attempt]);
 
-  const known = last?.path === path ? last : undefined;
+  const known = last?.asked === asked ? last : undefined;
   const loading = known?.attempt !== attempt;
   return { data: known?.data, error: loading ? undefined : known.error, loading, reload };
 }

@@ -4,12 +4,13 @@ import { Interval } from '../lib/fields';
 import { mean } from '../lib/numbers';
 import { seeded } from '../lib/random';
 import { bootstrapGain, mcNemar, meanInterval, pair, shareTrue } from '../lib/statistics';
+import { mapping, type Work } from '../lib/work';
 import { AGGREGATOR_NAMES } from '../ranking/aggregators';
 import { REDUCER_NAMES } from '../ranking/reducers';
 import type { GradedPool } from './grading';
 import type { Trial } from './strategies';
 
-const Gain = z.object({ mean: z.number(), interval: Interval });
+export const Gain = z.object({ mean: z.number(), interval: Interval });
 
 export const Comparison = z.object({
   aggregator: z.enum(AGGREGATOR_NAMES),
@@ -29,16 +30,18 @@ export const Comparison = z.object({
 export type Comparison = z.infer<typeof Comparison>;
 
 /** Best first. Among equals the one in use leads, since there is nothing to gain by leaving it. */
-export function compare(
+export function* compare(
   trials: readonly Trial[],
   pools: readonly GradedPool[],
   inUse: Trial | undefined,
   seed: number,
-): Comparison[] {
+): Work<Comparison[]> {
   const majority = trials.find(({ aggregator }) => aggregator === 'majority')!;
   const oneSample = pools.map(oneSampleOf);
-  return trials
-    .map((trial) => {
+  const comparisons = yield* mapping(
+    trials,
+    () => pools.length * 5,
+    (trial): Comparison => {
       const { aggregator, reducer, b, right } = trial;
       const paired = pair(right, majority.right);
       const { n, wins, losses } = paired;
@@ -56,8 +59,9 @@ export function compare(
             : { mean: (wins - losses) / n, interval, wins, losses, p: mcNemar(paired) },
         gain_over_one: { mean: mean(overOne), interval: meanInterval(overOne) },
       };
-    })
-    .sort((a, b) => b.accuracy - a.accuracy || Number(b.in_use) - Number(a.in_use));
+    },
+  );
+  return comparisons.sort((a, b) => b.accuracy - a.accuracy || Number(b.in_use) - Number(a.in_use));
 }
 
 /** The chance that a candidate taken at random is right. */

@@ -1,6 +1,6 @@
 /** Turns a pool and its scores into the few numbers that accuracy is computed from. */
 import { goldKeys, gradingKeys, matchesGold } from '../answers/grading';
-import type { Labelled } from '../fitting/labels';
+import type { Observed } from '../fitting/labels';
 import type { Evidence, PoolKind } from '../ranking/features';
 import type { Pool } from '../ranking/pool';
 import { ballotOf } from '../ranking/vote';
@@ -13,12 +13,15 @@ export interface GradedCandidate extends Omit<Evidence, 'score'> {
 
 export type GradedPool = GradedCandidate[];
 
-export interface GradedQuestion extends Pick<Labelled, 'inOrder'> {
+export interface GradedQuestion extends Pick<Observed, 'inOrder' | 'origin' | 'question'> {
   domain: string | null;
   kind: PoolKind;
   pool: GradedPool;
-  /** Where it is known, so that a question that comes twice is never on both sides of a cross-validation. */
-  question?: string;
+}
+
+/** Whether every choice is as right as any other, as in most pools. */
+export function isForegone(pool: GradedPool): boolean {
+  return pool.every(({ right }) => right === pool[0]!.right);
 }
 
 /** Whether each candidate is right. One without an answer is not. */

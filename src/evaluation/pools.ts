@@ -1,20 +1,17 @@
 /** What graded pools say of each strategy. `stepvote eval` and replay both give this. Shares run from 0 to 1. */
 import * as z from 'zod';
+import { tooFew } from '../fitting/learn';
 import { groupBy, mean, range } from '../lib/numbers';
 import { shareTrue } from '../lib/statistics';
+import type { Work } from '../lib/work';
+import { accuracyBySize } from './by-size';
 import { compare, Comparison, oneSampleOf } from './comparison';
 import { ConfidenceReport, reportOnConfidence } from './confidence';
 import type { GradedPool, GradedQuestion } from './grading';
+import { heldOutFor, type Draft } from './held-out';
 import { nameOf } from './names';
-import {
-  fitHeldOut,
-  judgeOf,
-  trialInUse,
-  tryStrategies,
-  type InUse,
-  type Trial,
-} from './strategies';
-import { subsetsOf, type Sampling, type Subsets } from './subsets';
+import { trialInUse, tryStrategies, type InUse, type Trial } from './strategies';
+import { subsetsOf } from './subsets';
 
 const Accuracies = z.record(z.string(), z.number()).describe('By the name of the strategy.');
 
@@ -35,21 +32,24 @@ export const PoolReport = z.object({
     .describe('Best first.'),
   confidence: z
     .array(ConfidenceReport)
-    .describe('For the strategy in use and for `fitted`. Empty with too few labels for a fit.'),
+    .describe('For the strategy in use and for `fitted`. Empty where the labels support no fit.'),
+  no_confidence: z.string().nullable().describe('Why that is empty.'),
 });
 
 export type PoolReport = z.infer<typeof PoolReport>;
 
-export function reportOnPools(
+/** `draft` is the fit that would be made. */
+export function* reportOnPools(
   questions: readonly GradedQuestion[],
   inUse: InUse,
-  sampling: Sampling,
-): PoolReport {
+  seed: number,
+  draft: Draft,
+): Work<PoolReport> {
   const pools = questions.map(({ pool }) => pool);
-  const fitted = fitHeldOut(questions, inUse.reducer);
-  const trials = tryStrategies(pools, fitted);
+  const fitted = heldOutFor(questions, draft);
+  const trials = yield* tryStrategies(pools, fitted);
   const current = trialInUse(trials, inUse);
-  const subsets = subsetsOf(pools, sampling);
+  const subsets = yield* subsetsOf(pools, seed);
   const watched = trials.filter((trial) => trial === current || trial.aggregator === 'fitted');
   return {
     questions: pools.length,
@@ -58,16 +58,17 @@ export function reportOnPools(
     first: shareTrue(pools.map(firstRight)),
     pass_at_1: mean(pools.map(oneSampleOf)),
     any_right: shareTrue(pools.map(anyRight)),
-    strategies: compare(
+    strategies: yield* compare(
       trials,
       pools,
       inUse.aggregator === 'first' ? undefined : current,
-      sampling.seed,
+      seed,
     ),
     domains: accuracyByDomain(questions, trials),
-    by_n: accuracyByN(trials, subsets),
+    by_n: yield* accuracyBySize(pools, trials, subsets),
     models: accuracyByModel(pools),
-    confidence: fitted ? reportOnConfidence(pools, watched, fitted, subsets) : [],
+    confidence: fitted ? yield* reportOnConfidence(watched, draft.accepted, fitted, subsets) : [],
+    no_confidence: fitted ? null : (draft.refusals[0]?.message ?? tooFew(0)),
   };
 }
 
@@ -90,22 +91,6 @@ function accuracyByDomain(
       );
       return { domain, questions: within.length, accuracy };
     });
-}
-
-function accuracyByN(trials: readonly Trial[], { orders, sizes }: Subsets): PoolReport['by_n'] {
-  const names = [...trials.map(nameOf), 'any right'];
-  return sizes.map((n) => {
-    const verdicts = orders.flatMap((order) =>
-      order.map((pool, index) => {
-        const subset = pool.slice(0, n);
-        return [...trials.map(judgeOf(subset, index)), anyRight(subset)];
-      }),
-    );
-    const entries = names.map(
-      (name, at) => [name, shareTrue(verdicts.map((row) => row[at]!))] as const,
-    );
-    return { n, accuracy: Object.fromEntries(entries) };
-  });
 }
 
 function accuracyByModel(pools: readonly GradedPool[]): PoolReport['models'] {

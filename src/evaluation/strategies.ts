@@ -1,14 +1,20 @@
 /** Runs every aggregator and reducer on graded pools. What is fitted is tested only on pools that it never saw. */
-import { FOLDS, type Labelled } from '../fitting/labels';
-import { train } from '../fitting/train';
+import { FOLDS, type Judged } from '../fitting/labels';
 import { range } from '../lib/numbers';
-import { FORMULA_NAMES, weigher, type Aggregator, type Formula } from '../ranking/aggregators';
+import { mapping, type Work } from '../lib/work';
+import {
+  AGGREGATOR_NAMES,
+  FORMULA_NAMES,
+  weigher,
+  type Aggregator,
+  type Formula,
+} from '../ranking/aggregators';
 import type { Evidence } from '../ranking/features';
 import { canVote, chancesIn, weighByChance, type Chances, type Predictor } from '../ranking/fit';
 import { STAND_IN } from '../ranking/plan';
 import { reduce, REDUCER_NAMES, type Reducer } from '../ranking/reducers';
 import { ballotOf, byStanding, sidesOf, vote, voteBy } from '../ranking/vote';
-import type { GradedPool, GradedQuestion } from './grading';
+import { isForegone, type GradedCandidate, type GradedPool } from './grading';
 
 /** From the middle outwards, so that a tie between values of `b` goes to the mildest. */
 const B_GRID = range(19)
@@ -41,57 +47,49 @@ export interface Trial {
   right: boolean[];
 }
 
+type Ungraded = readonly Omit<GradedCandidate, 'right'>[];
+
 type Strategy = Omit<Trial, 'right'>;
 
-/** Undefined when no kind of pool has enough labels. */
-export function fitHeldOut(
-  questions: readonly GradedQuestion[],
-  reducer: Reducer,
-): Fitted | undefined {
-  const folds = new Map<unknown, number>();
-  const labels = questions.map(({ pool, kind, question, inOrder }, index): Labelled => {
-    const key = question ?? index;
-    if (!folds.has(key)) folds.set(key, folds.size % FOLDS);
-    const judged = evidenceOf(pool, reducer).map((one, at) => ({
-      ...one,
-      outcome: Number(pool[at]!.right),
-    }));
-    return { kind, inOrder, scoring: 'full', fold: folds.get(key)!, pool: judged };
-  });
-  const trained = train(labels, ['full']);
-  const heldOut = labels.map(
-    ({ kind, fold }) => trained.find(({ predictor }) => predictor.kind === kind)?.heldOut[fold],
-  );
-  return trained.length > 0 ? { reducer, heldOut } : undefined;
-}
-
 /** Majority, then every other strategy that the pools' scores allow. */
-export function tryStrategies(pools: readonly GradedPool[], fitted?: Fitted): Trial[] {
+export function* tryStrategies(pools: readonly GradedPool[], fitted?: Fitted): Work<Trial[]> {
   const mostSteps = pools.flat().reduce((most, { scores }) => Math.max(most, scores.length), 0);
   const reducers = mostSteps > 1 ? REDUCER_NAMES : mostSteps === 1 ? [null] : [];
-  const scored = reducers.flatMap((reducer) => {
-    const outcomes = pools.map((pool) => outcomeUnder(pool, reducer));
+  const cost = (microseconds: number) => (pool: GradedPool) =>
+    isForegone(pool) ? 1 : microseconds * pool.length;
+  function* tried(strategy: Strategy): Work<Trial> {
+    const right = yield* mapping(pools, cost(4), (pool, index) => judgeOf(pool, index)(strategy));
+    return { ...strategy, right };
+  }
+
+  const scored: Trial[] = [];
+  for (const reducer of reducers) {
+    const outcomes = yield* mapping(pools, cost(2), (pool) => outcomeUnder(pool, reducer));
     const run = (aggregator: Formula, b?: number) =>
-      outcomes.map((isRight) => isRight(aggregator, b));
-    return FORMULA_NAMES.filter((aggregator) => aggregator !== 'majority').map((aggregator) => ({
-      aggregator,
-      reducer,
-      ...(aggregator === 'logit'
-        ? fitB(B_GRID.map((b) => run(aggregator, b)))
-        : { right: run(aggregator) }),
-    }));
-  });
-  const tried = (strategy: Strategy): Trial => ({
-    ...strategy,
-    right: pools.map((pool, index) => judgeOf(pool, index)(strategy)),
-  });
+      mapping(pools, cost(0.2), (_, index) => outcomes[index]!(aggregator, b));
+    for (const aggregator of FORMULA_NAMES.filter((name) => name !== 'majority')) {
+      const results = [];
+      for (const b of aggregator === 'logit' ? B_GRID : [undefined])
+        results.push(yield* run(aggregator, b));
+      scored.push({
+        aggregator,
+        reducer,
+        ...(aggregator === 'logit' ? fitB(results) : { right: results[0]! }),
+      });
+    }
+  }
+  const place = ({ aggregator }: Trial) => AGGREGATOR_NAMES.indexOf(aggregator);
   return [
-    tried({ aggregator: 'majority', reducer: null }),
-    ...scored.sort(
-      (a, b) => FORMULA_NAMES.indexOf(a.aggregator) - FORMULA_NAMES.indexOf(b.aggregator),
-    ),
+    yield* tried({ aggregator: 'majority', reducer: null }),
+    ...scored.sort((a, b) => place(a) - place(b)),
     ...(fitted
-      ? [tried({ aggregator: 'fitted', reducer: mostSteps > 1 ? fitted.reducer : null, fitted })]
+      ? [
+          yield* tried({
+            aggregator: 'fitted',
+            reducer: mostSteps > 1 ? fitted.reducer : null,
+            fitted,
+          }),
+        ]
       : []),
   ];
 }
@@ -116,14 +114,9 @@ export function judgeOf(pool: GradedPool, index: number): (strategy: Strategy) =
   };
 }
 
-/** Whether every choice is as right as any other, as in most pools. */
-function isForegone(pool: GradedPool): boolean {
-  return pool.every(({ right }) => right === pool[0]!.right);
-}
-
 /** `chances` spares working them out again. */
 export function winnerOf(
-  pool: GradedPool,
+  pool: Ungraded,
   { aggregator, reducer, heldOutB, fitted }: Strategy,
   index: number,
   chances?: Chances,
@@ -141,12 +134,18 @@ export function winnerOf(
   return order[0]!;
 }
 
-export function evidenceOf(pool: GradedPool, reducer: Reducer | null): Evidence[] {
+export function evidenceOf(pool: Ungraded, reducer: Reducer | null): Evidence[] {
   return pool.map((one) =>
     Object.assign(ballotOf(one), {
       model: one.model,
       score: one.scores.length > 0 ? reduce(reducer ?? 'last', one.scores) : null,
     }),
+  );
+}
+
+export function judgedOf(pool: GradedPool, reducer: Reducer): Judged[] {
+  return evidenceOf(pool, reducer).map((one, index) =>
+    Object.assign(one, { scores: pool[index]!.scores, outcome: Number(pool[index]!.right) }),
   );
 }
 

@@ -14,11 +14,11 @@ export const Name = z
   .regex(/^\w[\w.-]{0,63}$/, 'expected up to 64 letters, digits, dots, dashes and underscores');
 
 const Status = z.enum(['running', 'paused', 'ended']);
-const Metric = z.enum(['outcome', 'reward', 'accuracy']);
+export const Metric = z.enum(['outcome', 'reward', 'accuracy', 'reward_per_request']);
 
 export const ExperimentChange = z
   .strictObject({
-    status: Status,
+    status: Status.nullish().describe('Needed only for a new experiment.'),
     domain: Label.nullish().describe('Only requests of this domain join. Default: all requests.'),
     arms: listOf(Arm, 16, 2)
       .nullish()
@@ -90,7 +90,8 @@ export function revise(
   refuseIfStale(change, old);
   const arms = change.arms ?? old?.arms;
   if (!arms) throw new StepvoteError('invalid_request', 'a new experiment needs its arms', 'arms');
-  const { status } = change;
+  const status = change.status ?? old?.status;
+  if (!status) throw new StepvoteError('invalid_request', 'a new experiment needs one', 'status');
   const domain = change.domain ?? old?.domain ?? null;
   const isFixed = old && (old.started_at ?? old.ended_at) !== null;
   const next: Experiment = {

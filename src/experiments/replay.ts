@@ -2,27 +2,61 @@
 import * as z from 'zod';
 import type { Comparison } from '../evaluation/comparison';
 import type { GradedQuestion } from '../evaluation/grading';
+import type { Draft } from '../evaluation/held-out';
 import { nameOf } from '../evaluation/names';
 import { PoolReport, reportOnPools } from '../evaluation/pools';
 import { type InUse } from '../evaluation/strategies';
+import type { Work } from '../lib/work';
+import { RewardReport } from './rewards';
 
-/** Replay shares its isolate with live requests, so a large sample is shuffled only once. */
-const SAMPLING = { seed: 0, candidates: 8_000 };
+/** As in `stepvote eval`, which therefore gives the same figures on the same rows. */
+const SEED = 0;
 
-export const ScorerReplay = z.object({
+const Named = z.object({
   scorer: z.string(),
+  scorer_version: z
+    .string()
+    .nullable()
+    .describe('Null for supplied scores, and for requests of earlier releases.'),
+});
+
+const Replayed = z.object({
   requests: z.int(),
   ...PoolReport.omit({ questions: true }).shape,
   summary: z.string(),
 });
 
-export function replay(
-  scorer: string,
+export const ScorerReplay = Named.extend(Replayed.shape);
+
+export const RewardReplay = Named.extend(RewardReport.shape);
+
+export function* replay(
   graded: readonly GradedQuestion[],
   inUse: InUse,
-): z.infer<typeof ScorerReplay> {
-  const { questions, ...report } = reportOnPools(graded, inUse, SAMPLING);
-  return { scorer, requests: questions, ...report, summary: summarise(report.strategies) };
+  draft: Draft,
+): Work<z.infer<typeof Replayed>> {
+  const { questions, ...report } = yield* reportOnPools(graded, inUse, SEED, draft);
+  const repeats = questions - new Set(graded.map(({ question }) => question)).size;
+  const caveat =
+    repeats > 0
+      ? ` ${repeats} of the requests repeat a question, so the evidence is weaker than the tests say.`
+      : '';
+  return { requests: questions, ...report, summary: summarise(report.strategies) + caveat };
+}
+
+/** Why no strategies could be compared. */
+export function whatIsMissing(withFeedback: number, leftOut: number, hasRewards: boolean): string {
+  if (withFeedback === 0) return 'No such request has feedback yet.';
+  return [
+    'Comparing strategies takes gold answers for requests that were scored in full.',
+    leftOut > 0 ? `The ${leftOut} that have one were left out.` : 'No request has one.',
+    ...(hasRewards ? ['What the rewards say is given apart.'] : []),
+    ...(!hasRewards && withFeedback > leftOut
+      ? [
+          'Those with a reward failed, were degraded or unscored, came from a step search, or have lost their scores.',
+        ]
+      : []),
+  ].join(' ');
 }
 
 function summarise(strategies: Comparison[]): string {

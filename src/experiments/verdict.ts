@@ -1,26 +1,29 @@
 /** Compares each arm with the first, and says in words what that shows. */
+import type { Notice } from '../lib/fields';
 import { sum } from '../lib/numbers';
 import type { Experiment } from './definition';
-import { difference, halfWidth, type Difference, type Moments } from './intervals';
+import { difference, halfWidth, type Difference } from './intervals';
+import { measured, type ArmEvidence, type Measure, type Measured, type Scoped } from './measures';
 
 /** The chance, over an experiment's whole life, of naming a winner among equal arms. */
 const ALPHA = 0.05;
 const MISMATCH_ALPHA = 0.001;
 
-export interface ArmEvidence {
-  units: number;
-  /** The primary metric, one value for each unit that has feedback. */
-  all: Moments;
-  /** The same over only the requests where the arms would have served different candidates. */
-  diverged: Moments;
-}
+const IN_WORDS: Partial<Record<Measure, string>> = {
+  reward_per_request: 'reward per request',
+  no_complaint: 'share with no complaint',
+};
+
+type Gaps = Record<keyof Scoped, Difference | null>;
 
 export interface Verdict {
+  measured: Measured;
   /** For each arm, against the first. */
-  differences: Record<'all' | 'diverged', Difference | null>[];
+  differences: Gaps[];
   mismatch: boolean;
   winner: string | null;
   summary: string;
+  warnings: Notice[];
 }
 
 export function compareArms(
@@ -30,20 +33,38 @@ export function compareArms(
   const { arms, metric } = experiment;
   // Shared among the comparisons, any of which can name a winner.
   const alpha = ALPHA / (2 * (arms.length - 1));
-  const control = evidence[0]!;
-  const differences = evidence.map((arm) => ({
-    all: arm === control ? null : difference(arm.all, control.all, alpha),
-    diverged: arm === control ? null : difference(arm.diverged, control.diverged, alpha),
-  }));
+  const used = measured(metric, evidence);
+  const differences = used.arms.map((arm, at) =>
+    at === 0 ? { all: null, diverged: null } : gapsBetween(arm, used.arms[0]!, alpha),
+  );
   const mismatch = isMismatched(
     arms.map(({ weight }) => weight),
     evidence.map(({ units }) => units),
   );
-  const verdict = (winner: string | null, summary: string) => ({
+
+  const first = arms[0]!.name;
+  const isOfRatedOnly = !(used.measure in IN_WORDS);
+  const others = arms
+    .slice(1)
+    .map(({ name }, index): Finding => {
+      const measure = IN_WORDS[used.measure] ?? used.measure;
+      const finding = findingOf(name, first, measure, differences[index + 1]!);
+      if (!isOfRatedOnly) return finding;
+      return allowingForRates(finding, evidence[index + 1]!, evidence[0]!, alpha);
+    })
+    .sort((a, b) => b.sign - a.sign || b.estimate - a.estimate);
+  const doubts = others.flatMap(({ doubt }) => doubt ?? []);
+  const warnings = [
+    ...(used.reason ? [{ code: 'feedback_one_sided', message: used.reason }] : []),
+    ...doubts.map((message) => ({ code: 'feedback_rates_differ', message })),
+  ];
+  const verdict = (winner: string | null, summary: string): Verdict => ({
+    measured: used,
     differences,
     mismatch,
     winner,
     summary: withAdminsChoice(summary, experiment.winner, winner),
+    warnings,
   });
   if (mismatch) {
     return verdict(
@@ -52,15 +73,12 @@ export function compareArms(
     );
   }
 
-  const first = arms[0]!.name;
-  const others = arms
-    .slice(1)
-    .map(({ name }, index) => findingOf(name, first, metric, differences[index + 1]!))
-    .sort((a, b) => b.sign - a.sign || b.estimate - a.estimate);
-  const ruledOut = differences.some(({ all }) => all)
-    ? ' Differences outside these ranges are ruled out.'
-    : '';
-  const detail = others.map(({ words }) => words).join(' ') + ruledOut;
+  const rulesOut = doubts.length === 0 && differences.some(({ all }) => all);
+  const detail = [
+    ...others.map(({ words }) => words),
+    ...(rulesOut ? ['Differences outside these ranges are ruled out.'] : []),
+    ...warnings.map(({ message }) => message),
+  ].join(' ');
 
   const best = others[0]!;
   if (best.sign > 0) return verdict(best.name, `${best.name} beats ${first}. ${detail}`);
@@ -73,17 +91,33 @@ export function compareArms(
   return verdict(null, `${undecided} ${detail}`);
 }
 
-/** One arm against the first. Its words lead with the comparison that decides, if one does. */
-function findingOf(
-  name: string,
-  first: string,
-  metric: string,
-  { all, diverged }: Verdict['differences'][number],
-): { name: string; sign: number; estimate: number; words: string } {
-  const signOf = (found: Difference | null) =>
-    found ? Number(found.interval[0] > 0) - Number(found.interval[1] < 0) : 0;
-  // Two comparisons that point opposite ways decide nothing.
-  const sign = Math.sign(signOf(all) + signOf(diverged));
+/** One arm against the first. */
+interface Finding {
+  name: string;
+  /** 1 when it is better, -1 when it is worse, and 0 while that is not known. */
+  sign: number;
+  estimate: number;
+  words: string;
+  doubt?: string;
+}
+
+function gapsBetween(arm: Scoped, control: Scoped, alpha: number): Gaps {
+  return {
+    all: difference(arm.all, control.all, alpha),
+    diverged: difference(arm.diverged, control.diverged, alpha),
+  };
+}
+
+const signOf = (found: Difference | null): number =>
+  found ? Number(found.interval[0] > 0) - Number(found.interval[1] < 0) : 0;
+
+/** Two comparisons that point opposite ways decide nothing. */
+const signOfBoth = ({ all, diverged }: Gaps): number => Math.sign(signOf(all) + signOf(diverged));
+
+/** Its words lead with the comparison that decides, if one does. */
+function findingOf(name: string, first: string, metric: string, gaps: Gaps): Finding {
+  const { all, diverged } = gaps;
+  const sign = signOfBoth(gaps);
   const finding = (words: string) => ({ name, sign, estimate: all?.estimate ?? 0, words });
   if (!all) return finding(`${name} and ${first} do not both have feedback for ${metric} yet.`);
 
@@ -98,6 +132,26 @@ function findingOf(
   return finding(
     `${gap(all)}${diverged ? `, and ${spanOf(diverged)} where the arms choose differently` : ''}.`,
   );
+}
+
+/** An arm that only hides its complaints has a higher mean, but earns no more for each request. */
+function allowingForRates(
+  finding: Finding,
+  { overRequests: arm }: ArmEvidence,
+  { overRequests: control }: ArmEvidence,
+  alpha: number,
+): Finding {
+  if (!arm || !control) return finding;
+  const rates = difference(arm.rate.all, control.rate.all, alpha);
+  if (!rates || signOf(rates) === 0) return finding;
+  const perRequest = gapsBetween(arm.perRequest, control.perRequest, alpha);
+  return {
+    ...finding,
+    sign: signOfBoth(perRequest) === finding.sign ? finding.sign : 0,
+    doubt:
+      `The feedback rates differ, ${finding.name}'s by ${spanOf(rates)} points, so the rated requests may not be alike. ` +
+      `A winner must also lead with no feedback counting as 0, where the difference is ${spanOf(perRequest.all!)}.`,
+  };
 }
 
 /** A choice that the evidence does not back comes first, since it is what is being served. */

@@ -1,13 +1,15 @@
 /** A fit's cross-validated figures: each pool is judged by the predictor that never saw it. */
 import * as z from 'zod';
 import { mean } from '../lib/numbers';
+import { mapping, type Work } from '../lib/work';
 import { POOL_KINDS } from '../ranking/features';
 import { canVote, chancesIn, weighByChance, type Predictor } from '../ranking/fit';
 import { DEFAULTS } from '../ranking/plan';
 import { vote, voteBy } from '../ranking/vote';
+import { Bias } from './bias';
 import { Calibration, calibrationOf, type Forecast } from './calibration';
-import { isWhollyJudged, scoredLazily, type Labelled } from './labels';
-import type { Trained } from './train';
+import { perCandidate, poolUnder, servedIn, type Judged, type Observed } from './labels';
+import type { Accepted } from './learn';
 
 export const Assessment = z.object({
   labels: z.int(),
@@ -15,15 +17,23 @@ export const Assessment = z.object({
   kinds: z
     .array(
       z.object({
+        key: z
+          .string()
+          .optional()
+          .describe(
+            'With `generator`, absent in a fit of an earlier release, which applies to all.',
+          ),
+        generator: z.string().nullish(),
         kind: z.enum(POOL_KINDS),
         scoring: z.enum(['full', 'lazy']),
-        source: z.enum(['gold', 'reward']),
+        source: z.enum(['gold', 'reward', 'both']),
         votes: z.boolean().describe('Whether the aggregator `fitted` can use it.'),
         labels: z.int(),
         sizes: z
           .array(z.int())
           .describe('The fewest and the most candidates that it was fitted on.'),
         ...Calibration.pick({ accuracy: true, auc: true, calibration_error: true }).shape,
+        bias: Bias.nullish(),
         wmv_accuracy: z
           .number()
           .optional()
@@ -35,36 +45,48 @@ export const Assessment = z.object({
 
 export type Assessment = z.infer<typeof Assessment>;
 
-export function assess(trained: readonly Trained[]): Assessment {
+/** The candidate that some strategy would serve. */
+export type Choose = (pool: Judged[]) => number;
+
+/** The figures are those of `fitted` where it can vote, unless `choose` is another strategy. */
+export function* assess(accepted: readonly Accepted[], choose?: Choose): Work<Assessment> {
   // Predictors for full scoring come first, and a pool that also served one for lazy scoring counts once.
-  const all = new Map<Labelled, Forecast>();
-  const kinds = trained.map(({ predictor, heldOut, labels }) => {
-    const { kind, scoring, sizes } = predictor;
-    const forecasts = labels.flatMap((labelled) => {
-      const forecast = forecastFor(labelled, heldOut[labelled.fold]!);
+  const all = new Map<Observed, Forecast>();
+  const kinds: Assessment['kinds'] = [];
+  for (const { predictor, heldOut, labels, bias } of accepted) {
+    const { origin, kind, scoring, sizes } = predictor;
+    const forecasts = yield* mapping(labels, perCandidate(8), (labelled) => {
+      const forecast = forecastFor(labelled, heldOut[labelled.fold]!, choose);
       if (forecast && !all.has(labelled)) all.set(labelled, forecast);
       return forecast ?? [];
     });
-    const { accuracy, auc, calibration_error } = calibrationOf(forecasts);
+    const { accuracy, auc, calibration_error } = calibrationOf(forecasts.flat());
     const votes = canVote(predictor);
-    const byWmv = ({ pool }: Labelled) => pool[voteBy('wmv', pool).order[0]!]!.outcome!;
-    return {
-      ...{ kind, scoring, votes, sizes, labels: labels.length, accuracy, auc, calibration_error },
-      source: isWhollyJudged(labels[0]!) ? ('gold' as const) : ('reward' as const),
-      wmv_accuracy: votes ? mean(labels.map(byWmv)) : undefined,
-    };
-  });
+    const byWmv = ({ pool }: Observed) => pool[voteBy('wmv', pool).order[0]!]!.outcome!;
+    const gold = labels.filter(({ hasGold }) => hasGold).length;
+    kinds.push({
+      ...{ ...origin, kind, scoring, votes, sizes, labels: labels.length },
+      ...{ accuracy, auc, calibration_error, bias },
+      source: gold === labels.length ? 'gold' : gold === 0 ? 'reward' : 'both',
+      wmv_accuracy: votes ? mean(yield* mapping(labels, perCandidate(2), byWmv)) : undefined,
+    });
+  }
   return { labels: all.size, ...calibrationOf([...all.values()]), kinds };
 }
 
-function forecastFor(labelled: Labelled, predictor: Predictor): Forecast | undefined {
-  const simulated = predictor.scoring !== labelled.scoring;
-  const pool = simulated ? scoredLazily(labelled.pool, DEFAULTS.aggregator) : labelled.pool;
+function forecastFor(one: Observed, predictor: Predictor, choose?: Choose): Forecast | undefined {
+  const pool = poolUnder(one, predictor.scoring);
   const chances = chancesIn(pool, predictor);
-  const served =
-    labelled.served ??
-    (canVote(predictor) ? vote(pool, weighByChance(chances)) : voteBy(DEFAULTS.aggregator, pool))
-      .order[0]!;
+  const served = servedUnder();
   const confidence = chances[served];
   return confidence == null ? undefined : { confidence, outcome: pool[served]!.outcome! };
+
+  function servedUnder(): number {
+    if (predictor.predicts === 'served') return servedIn(one);
+    if (choose && predictor.scoring === 'full') return choose(pool);
+    const { order } = canVote(predictor)
+      ? vote(pool, weighByChance(chances))
+      : voteBy(DEFAULTS.aggregator, pool);
+    return order[0]!;
+  }
 }

@@ -1,6 +1,6 @@
 /** How well confidences match what happened. */
 import * as z from 'zod';
-import { groupBy, mean, sum } from '../lib/numbers';
+import { mean, range, sum } from '../lib/numbers';
 import { auc } from '../lib/statistics';
 
 export const BINS = 5;
@@ -10,6 +10,8 @@ export interface Forecast {
   confidence: number;
   /** 1 when the served answer was right and 0 when it was wrong, or its reward. */
   outcome: number;
+  /** In `binsOf`, the share of a request that it stands for. Default: 1. */
+  weight?: number;
 }
 
 export const Bin = z.object({ requests: z.int(), confidence: z.number(), accuracy: z.number() });
@@ -36,15 +38,7 @@ export const Calibration = z.object({
 export function calibrationOf(forecasts: readonly Forecast[]): z.infer<typeof Calibration> {
   const confidences = (some: Forecast[]) => some.map(({ confidence }) => confidence);
   const accuracyOf = (some: readonly Forecast[]) => mean(some.map(({ outcome }) => outcome));
-  const bins = [
-    ...groupBy(forecasts, ({ confidence }) => Math.min(BINS - 1, Math.floor(confidence * BINS))),
-  ]
-    .sort(([a], [b]) => a - b)
-    .map(([, some]) => ({
-      requests: some.length,
-      confidence: mean(confidences(some)),
-      accuracy: accuracyOf(some),
-    }));
+  const bins = binsOf(forecasts);
   const right = forecasts.filter(({ outcome }) => outcome >= 0.5);
   const wrong = forecasts.filter(({ outcome }) => outcome < 0.5);
   return {
@@ -58,6 +52,23 @@ export function calibrationOf(forecasts: readonly Forecast[]): z.infer<typeof Ca
       return { confidence, answered: answered.length / forecasts.length, accuracy };
     }),
   };
+}
+
+export function binsOf(forecasts: Iterable<Forecast>): Bin[] {
+  const sums = range(BINS).map(() => ({ requests: 0, confidence: 0, outcome: 0 }));
+  for (const { confidence, outcome, weight = 1 } of forecasts) {
+    const bin = sums[Math.min(BINS - 1, Math.floor(confidence * BINS))]!;
+    bin.requests += weight;
+    bin.confidence += weight * confidence;
+    bin.outcome += weight * outcome;
+  }
+  return sums
+    .filter(({ requests }) => requests > 0)
+    .map(({ requests, confidence, outcome }) => ({
+      requests,
+      confidence: confidence / requests,
+      accuracy: outcome / requests,
+    }));
 }
 
 export function errorOver(bins: readonly Bin[]): number {

@@ -1,6 +1,7 @@
 /** Softmax regression by maximum likelihood with an L2 penalty, solved by Newton's method. */
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 import { dot, range, sum } from '../lib/numbers';
+import { mapping, type Work } from '../lib/work';
 import { softmax } from '../ranking/fit';
 
 /** One choice among `rows` and "none", which has what the targets leave of 1. */
@@ -17,11 +18,11 @@ const MAX_HALVINGS = 20;
 const TOLERANCE = 1e-3;
 
 /** The problem is convex, so `start` changes only how soon the weights are found. */
-export function regress(examples: readonly Example[], start: readonly number[]): number[] {
+export function* regress(examples: readonly Example[], start: readonly number[]): Work<number[]> {
   let weights = [...start];
-  let loss = lossOf(examples, weights);
+  let loss = yield* lossOf(examples, weights);
   for (let step = 0; step < MAX_STEPS; step++) {
-    const { gradient, hessian } = derivativesOf(examples, weights);
+    const { gradient, hessian } = yield* derivativesOf(examples, weights);
     const direction = new CholeskyDecomposition(hessian)
       .solve(Matrix.columnVector(gradient))
       .to1DArray();
@@ -29,7 +30,7 @@ export function regress(examples: readonly Example[], start: readonly number[]):
     // Far from the minimum, a whole step can overshoot.
     for (const halvings of range(MAX_HALVINGS)) {
       const next = weights.map((weight, at) => weight - direction[at]! / 2 ** halvings);
-      const nextLoss = lossOf(examples, next);
+      const nextLoss = yield* lossOf(examples, next);
       if (nextLoss > loss) continue;
       [weights, loss] = [next, nextLoss];
       break;
@@ -38,19 +39,22 @@ export function regress(examples: readonly Example[], start: readonly number[]):
   return weights;
 }
 
-function lossOf(examples: readonly Example[], weights: number[]): number {
-  let loss = (PENALTY * dot(weights, weights)) / 2;
-  for (const { rows, targets, weight } of examples) {
-    const logits = rows.map((row) => dot(row, weights));
-    const top = Math.max(0, ...logits);
-    const logTotal =
-      top + Math.log(sum(logits.map((logit) => Math.exp(logit - top))) + Math.exp(-top));
-    loss += weight * (logTotal - dot(targets, logits));
-  }
-  return loss;
+function* lossOf(examples: readonly Example[], weights: number[]): Work<number> {
+  const losses = yield* mapping(
+    examples,
+    ({ rows }) => rows.length / 5,
+    ({ rows, targets, weight }) => {
+      const logits = rows.map((row) => dot(row, weights));
+      const top = Math.max(0, ...logits);
+      const logTotal =
+        top + Math.log(sum(logits.map((logit) => Math.exp(logit - top))) + Math.exp(-top));
+      return weight * (logTotal - dot(targets, logits));
+    },
+  );
+  return (PENALTY * dot(weights, weights)) / 2 + sum(losses);
 }
 
-function derivativesOf(examples: readonly Example[], weights: number[]) {
+function* derivativesOf(examples: readonly Example[], weights: number[]) {
   const size = weights.length;
   const gradient = weights.map((weight) => PENALTY * weight);
   // Its lower triangle, by rows. This is where a fit's time goes.
@@ -63,7 +67,8 @@ function derivativesOf(examples: readonly Example[], weights: number[]) {
   };
 
   const expected = new Float64Array(size);
-  for (const { rows, targets, weight } of examples) {
+  const microseconds = ({ rows }: Example) => ((rows.length + 1) * size * size) / 1000;
+  yield* mapping(examples, microseconds, ({ rows, targets, weight }) => {
     const chances = softmax(rows.map((row) => dot(row, weights)));
     expected.fill(0);
     for (const [at, row] of rows.entries()) {
@@ -75,7 +80,7 @@ function derivativesOf(examples: readonly Example[], weights: number[]) {
       addOuter(row, weight * chance);
     }
     addOuter(expected, -weight);
-  }
+  });
   const hessian = weights.map((_, i) =>
     weights.map((_, j) => lower[Math.max(i, j) * size + Math.min(i, j)]! + (i === j ? PENALTY : 0)),
   );

@@ -1,14 +1,22 @@
-/** Fits a predictor for each kind of pool that has enough labels, and again without each fold. */
+/** Fits one predictor, and again without each fold. */
 import { groupBy, howManyFit, mean, range, significant, sum } from '../lib/numbers';
 import { seeded, shuffled } from '../lib/random';
-import { FEATURES_VERSION, featuresOf, POOL_KINDS, type FeatureSpace } from '../ranking/features';
+import { mapping, type Work } from '../lib/work';
+import { piecesOf } from '../ranking/copies';
+import { FEATURES_VERSION, featuresOf, type FeatureSpace } from '../ranking/features';
 import type { Predictor } from '../ranking/fit';
 import { entrantsOf } from '../ranking/vote';
-import { FOLDS, isWhollyJudged, scoredLazily, type Judged, type Labelled } from './labels';
+import {
+  FOLDS,
+  isWhollyJudged,
+  perCandidate,
+  poolUnder,
+  scoredLazily,
+  servedIn,
+  type Judged,
+  type Observed,
+} from './labels';
 import { regress, type Example } from './regression';
-
-/** With fewer, a few dozen weights would follow chance, and cross-validation could not tell. */
-export const MIN_LABELS = 100;
 
 /** A model needs this many candidates for a weight of its own, and only the commonest get one. */
 const MODELS = { least: 10, most: 16 };
@@ -26,100 +34,86 @@ export interface Trained {
   predictor: Predictor;
   /** For each fold, the predictor that was fitted without it. */
   heldOut: Predictor[];
-  labels: Labelled[];
+  labels: Observed[];
 }
 
-/** `labels` are oldest first. */
-export function train(
-  labels: readonly Labelled[],
-  scorings: readonly Labelled['scoring'][],
-): Trained[] {
-  return POOL_KINDS.flatMap((kind) =>
-    scorings.flatMap((scoring) => {
-      const usable = usableFor(labels, kind, scoring);
-      return usable.length >= MIN_LABELS ? [trainOne(newestOf(usable), scoring)] : [];
-    }),
+/** `all` are of one origin and kind, oldest first. */
+export function* train(all: readonly Observed[], scoring: Observed['scoring']): Work<Trained> {
+  const labels = yield* newestOf(all);
+  const { kind, origin } = labels[0]!;
+  const isWhole = labels.every(isWhollyJudged);
+  const predicts = kind !== 'open' && isWhole ? 'answers' : 'served';
+  const pools = yield* isWhole ? withParts(labels, scoring) : servedOnly(labels, scoring);
+  const sizes = new Set(
+    yield* mapping(pools, perCandidate(0.5), ({ pool }) => piecesOf(pool).length),
   );
-}
-
-/** How near the commonest kind of request is to `MIN_LABELS`. */
-export function mostUsable(labels: readonly Labelled[]): number {
-  const counts = (kind: Labelled['kind']) => [
-    usableFor(labels, kind, 'full').length,
-    usableFor(labels, kind, 'lazy').length,
-  ];
-  return Math.max(...POOL_KINDS.flatMap(counts));
-}
-
-/** Gold answers where there are enough of them, and else rewards. */
-function usableFor(
-  labels: readonly Labelled[],
-  kind: Labelled['kind'],
-  scoring: Labelled['scoring'],
-): Labelled[] {
-  const ofKind = labels.filter((one) => one.kind === kind);
-  // With every candidate judged and scored, what lazy scoring would have seen can be worked out.
-  const canBeLazy = (one: Labelled) => scoring === 'lazy' && kind !== 'open' && isWhollyJudged(one);
-  const usable = ofKind.filter((one) => one.scoring === scoring || canBeLazy(one));
-  const [judged, rewarded] = [
-    usable.filter(isWhollyJudged),
-    usable.filter((one) => !isWhollyJudged(one)),
-  ];
-  return judged.length >= Math.min(MIN_LABELS, rewarded.length) ? judged : rewarded;
-}
-
-function newestOf(labels: Labelled[]): Labelled[] {
-  let answers = 0;
-  const tooOld = labels.findLastIndex(
-    ({ pool }) => (answers += Math.min(MOST.poolSize, entrantsOf(pool).length)) > MOST.answers,
-  );
-  return labels.slice(tooOld + 1);
-}
-
-function trainOne(labels: Labelled[], scoring: Labelled['scoring']): Trained {
-  const { kind } = labels[0]!;
-  const predicts = kind !== 'open' && isWhollyJudged(labels[0]!) ? 'answers' : 'served';
-  const pools = poolsFrom(labels, scoring);
-  const sizes = [...new Set(pools.map(({ pool }) => pool.length))];
   const space: FeatureSpace = {
     kind,
     sizes: [Math.min(...sizes), Math.max(...sizes)],
     models: commonModels(labels),
   };
-  const examples = pools.flatMap(({ pool, ...rest }) =>
-    examplesOf(pool, space, predicts).map((example) => ({ ...example, ...rest })),
+  const byPool = yield* mapping(pools, perCandidate(3), ({ pool, fold, weight }) =>
+    examplesOf(pool, space, predicts).map(({ rows, targets }) => ({ rows, targets, fold, weight })),
   );
+  const examples = byPool.flat();
 
   const width = featuresOf([{ group: 0, complete: true, score: null }], space).rows[0]!.length;
-  const weights = regress(
+  const weights = yield* regress(
     examples,
     range(width).map(() => 0),
   );
   const predictorOf = (found: number[]): Predictor => ({
     ...space,
+    origin,
     version: FEATURES_VERSION,
     scoring,
     predicts,
     weights: found.map((weight) => significant(weight, 6)),
   });
-  const without = (fold: number) => examples.filter((example) => example.fold !== fold);
-  return {
-    predictor: predictorOf(weights),
-    heldOut: range(FOLDS).map((fold) => predictorOf(regress(without(fold), weights))),
-    labels,
-  };
+  const heldOut: Predictor[] = [];
+  for (const fold of range(FOLDS)) {
+    const others = examples.filter((example) => example.fold !== fold);
+    heldOut.push(predictorOf(yield* regress(others, weights)));
+  }
+  return { predictor: predictorOf(weights), heldOut, labels };
 }
 
-/** Each labelled pool, and where all of it is known, random parts of it: 1, 2, 4 … candidates. */
-function poolsFrom(labels: Labelled[], scoring: Labelled['scoring']) {
+function* newestOf(labels: readonly Observed[]): Work<Observed[]> {
+  const counts = yield* mapping(labels, perCandidate(0.3), ({ pool }) => entrantsOf(pool).length);
+  let answers = 0;
+  const tooOld = counts.findLastIndex(
+    (count) => (answers += Math.min(MOST.poolSize, count)) > MOST.answers,
+  );
+  return labels.slice(tooOld + 1);
+}
+
+interface Weighted {
+  pool: Judged[];
+  fold: number;
+  weight: number;
+}
+
+/** Where some labels judge only the served candidate, the rest must say no more, or they would count for more. */
+function servedOnly(labels: Observed[], scoring: Observed['scoring']): Work<Weighted[]> {
+  return mapping(labels, perCandidate(2), (one) => {
+    const served = servedIn(one);
+    const pool = poolUnder(one, scoring).map((candidate, index) =>
+      index === served ? candidate : { ...candidate, outcome: null },
+    );
+    return { pool, fold: one.fold, weight: 1 };
+  });
+}
+
+/** Each pool, and where all of its scores are known, random parts of it: 1, 2, 4 … candidates. */
+function* withParts(labels: Observed[], scoring: Observed['scoring']): Work<Weighted[]> {
   const random = seeded(0);
   const candidates = sum(labels.map(({ pool }) => pool.length));
   const shuffles = howManyFit(candidates, SHUFFLES.candidates, SHUFFLES.most);
 
-  return labels.flatMap((labelled) => {
+  const cost = perCandidate(shuffles * (scoring === 'full' ? 1 : 6));
+  const byLabel = yield* mapping(labels, cost, (labelled) => {
     const { fold, inOrder } = labelled;
-    if (labelled.scoring === 'lazy' || !isWhollyJudged(labelled))
-      return [{ pool: labelled.pool, fold, weight: 1 }];
+    if (labelled.scoring === 'lazy') return [{ pool: labelled.pool, fold, weight: 1 }];
     const anyOrder = (pool: Judged[]) => (inOrder ? pool : shuffled(pool, random));
     const isLarge = labelled.pool.length > MOST.poolSize;
     const pool = isLarge ? anyOrder(labelled.pool).slice(0, MOST.poolSize) : labelled.pool;
@@ -136,6 +130,7 @@ function poolsFrom(labels: Labelled[], scoring: Labelled['scoring']) {
     const aggregator = LAZY_FORMULAS[Math.floor(random() * LAZY_FORMULAS.length)]!;
     return all.map((one) => ({ ...one, pool: scoredLazily(one.pool, aggregator) }));
   });
+  return byLabel.flat();
 }
 
 function examplesOf(
@@ -162,7 +157,7 @@ function examplesOf(
   return served === undefined ? [] : [{ rows: [rows[served]!], targets: [outcomes[served]!] }];
 }
 
-function commonModels(labels: Labelled[]): FeatureSpace['models'] {
+function commonModels(labels: Observed[]): FeatureSpace['models'] {
   const named = labels.flatMap(({ pool }) => pool.flatMap(({ model }) => model ?? []));
   const common = [...groupBy(named, (name) => name)]
     .map(([name, { length }]) => ({ name, length }))

@@ -49,8 +49,7 @@ export function bootstrapGain({ n, wins, losses }: Paired, random: Random): [num
 /** The normal approximation's 95% interval for the mean of `values`. */
 export function meanInterval(values: readonly number[]): [number, number] {
   const centre = mean(values);
-  const squares = sum(values.map((value) => (value - centre) ** 2));
-  const half = 1.96 * Math.sqrt(squares / Math.max(1, values.length - 1) / values.length);
+  const half = 1.96 * Math.sqrt(covariance(values, values) / values.length);
   return [centre - half, centre + half];
 }
 
@@ -77,4 +76,14 @@ export function auc(high: readonly number[], low: readonly number[]): number {
 /** The share of `values` that are true. NaN when there are none. */
 export function shareTrue(values: readonly boolean[]): number {
   return values.filter(Boolean).length / values.length;
+}
+
+export function covariance(a: readonly number[], b: readonly number[]): number {
+  const [meanA, meanB] = [mean(a), mean(b)];
+  return sum(a.map((value, at) => (value - meanA) * (b[at]! - meanB))) / Math.max(1, a.length - 1);
+}
+
+/** The standard error of the difference between two samples' means. */
+export function errorOfGap(a: readonly number[], b: readonly number[]): number {
+  return Math.sqrt(covariance(a, a) / a.length + covariance(b, b) / b.length);
 }

@@ -1,6 +1,7 @@
 /** What a fit sees of a pool: a row of numbers for each answer. */
 import { mean, sum } from '../lib/numbers';
 import { logit } from './aggregators';
+import { piecesOf } from './copies';
 import { entrantsOf, type Ballot } from './vote';
 
 /** Raise it with any change to the rows. Stored weights of another version then give no confidence. */
@@ -32,9 +33,23 @@ export interface Features {
   /** The members of each answer. In an open-ended pool, each candidate is one. */
   entrants: number[][];
   rows: number[][];
+  /** How many candidates count. */
+  size: number;
 }
 
+/** Copies of a long text count as one candidate. */
 export function featuresOf(pool: readonly Evidence[], space: FeatureSpace): Features {
+  if (pool.every(({ copyOf }) => copyOf === undefined)) return featuresOfDistinct(pool, space);
+  const pieces = piecesOf(pool);
+  // Lazy scoring may have scored any one of them.
+  const distinct = pieces.map(
+    (copies) => pool[copies.find((index) => pool[index]!.score !== null) ?? copies[0]!]!,
+  );
+  const { entrants, ...rest } = featuresOfDistinct(distinct, space);
+  return { ...rest, entrants: entrants.map((members) => members.flatMap((at) => pieces[at]!)) };
+}
+
+function featuresOfDistinct(pool: readonly Evidence[], space: FeatureSpace): Features {
   const entrants = entrantsOf(
     space.kind === 'open'
       ? pool.map(({ complete }) => ({ group: null, standsAlone: complete }))
@@ -60,7 +75,7 @@ export function featuresOf(pool: readonly Evidence[], space: FeatureSpace): Feat
     const models = entrants[at]!.map((index) => pool[index]!.model);
     return [...row, ...row.map((value) => value * smallness), ...trustIn(models, space)];
   });
-  return { entrants, rows };
+  return { entrants, rows, size: n };
 }
 
 type Tally = ReturnType<typeof tally>;

@@ -10,8 +10,18 @@ import {
 import type { Reducer } from './reducers';
 import type { WeighGroup } from './vote';
 
-/** Weights for one kind of pool, scored in one way. */
+/** Where a request's candidates came from. */
+export interface Origin {
+  /** The name of the API key. */
+  key: string;
+  /** Null when the caller sent them. */
+  generator: string | null;
+}
+
+/** Weights for one origin's pools of one kind, scored in one way. */
 export interface Predictor extends FeatureSpace {
+  /** Absent in the fits of earlier releases, which apply to any. */
+  origin?: Origin;
   version: number;
   scoring: 'full' | 'lazy';
   /**
@@ -27,6 +37,9 @@ export interface Fit {
   id: string;
   /** A configured scorer, or `supplied`. */
   scorer: string;
+  /** Null applies to any: for supplied scores, and in the fits of earlier releases. */
+  scorer_version: string | null;
+  withheld: boolean;
   /** Null for a fit on all requests. */
   domain: string | null;
   /** It reads step scores through this, whichever reducer a request asks for. */
@@ -34,16 +47,13 @@ export interface Fit {
   predictors: Predictor[];
 }
 
-/** The domain's own fit comes before the one on all requests. */
-export function fitsFor(fits: readonly Fit[], scorer: string, domain?: string | null): Fit[] {
-  return [domain, null].flatMap((wanted) =>
-    fits.filter((fit) => fit.scorer === scorer && fit.domain === wanted),
-  );
-}
-
 /** What a request uses of a fit. */
 export interface FitInUse extends Pick<Fit, 'id' | 'reducer'> {
   predictor: Predictor;
+}
+
+export function suits(one: Predictor, kind: PoolKind, scoring: Predictor['scoring']): boolean {
+  return one.kind === kind && one.scoring === scoring && one.version === FEATURES_VERSION;
 }
 
 /** From the first of `fits` that has weights for such a pool. */
@@ -53,9 +63,7 @@ export function fitInUse(
   scoring: Predictor['scoring'],
 ): FitInUse | undefined {
   for (const { id, reducer, predictors } of fits) {
-    const predictor = predictors.find(
-      (one) => one.kind === kind && one.scoring === scoring && one.version === FEATURES_VERSION,
-    );
+    const predictor = predictors.find((one) => suits(one, kind, scoring));
     if (predictor) return { id, reducer, predictor };
   }
   return undefined;
@@ -78,12 +86,11 @@ export function chancesIn(pool: readonly Evidence[], predictor: Predictor): Chan
   const { predicts, sizes, weights } = predictor;
   // Rewards say nothing of other sizes than their own, and lone candidates nothing of votes.
   const extrapolates = predicts === 'answers' && sizes[1] > 1;
-  if (!extrapolates && (pool.length < sizes[0] || pool.length > sizes[1]))
-    return pool.map(() => null);
+  const { entrants, rows, size } = featuresOf(pool, predictor);
+  if (!extrapolates && (size < sizes[0] || size > sizes[1])) return pool.map(() => null);
 
   // A candidate without an answer matches no gold one, but it may well earn a reward.
   const chances: Chances = pool.map(() => (predicts === 'answers' ? 0 : null));
-  const { entrants, rows } = featuresOf(pool, predictor);
   const logits = rows.map((row) => dot(row, weights));
   const own = predicts === 'answers' ? softmax(logits) : logits.flatMap((one) => softmax([one]));
   for (const [at, members] of entrants.entries()) {

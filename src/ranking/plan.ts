@@ -3,7 +3,8 @@ import { StepvoteError } from '../lib/errors';
 import type { Scorer } from '../scorers/scorer';
 import type { Aggregator } from './aggregators';
 import { kindOf } from './features';
-import { anyCanVote, canVote, fitInUse, fitsFor, type Fit, type FitInUse } from './fit';
+import { anyCanVote, canVote, fitInUse, type Fit, type FitInUse, type Origin } from './fit';
+import { applicable, fitsFor } from './fit-scope';
 import type { Pool } from './pool';
 import type { Reducer } from './reducers';
 import type { RerankRequest, StrategyFields } from './request';
@@ -26,7 +27,7 @@ export const STAND_IN = 'wmv';
 
 export const NEEDS: Partial<Record<Aggregator, string>> = {
   logit: 'a fitted b, in the request or in the configuration of its scorer',
-  fitted: 'a fit on gold answers for this scorer and kind of request, which POST /fits makes',
+  fitted: 'a fit on gold answers for this scorer, key and kind of request, which POST /fits makes',
 };
 
 export interface PlanInput {
@@ -39,6 +40,7 @@ export interface PlanInput {
   supplied?: boolean;
   /** Every fit in force. Null while they cannot be read, when no request is refused for want of one. */
   fits?: readonly Fit[] | null;
+  origin?: Origin;
 }
 
 /** All that can be settled before the candidates are known. */
@@ -50,7 +52,7 @@ export interface Plan {
   reducer: Reducer | null;
   aggregator: Aggregator;
   b?: number;
-  /** Those for its scorer and domain, the closest first. */
+  /** Those for its scorer and domain, the closest first. They may not apply to its origin. */
   fits: Fit[];
   scoring: 'full' | 'lazy';
   timeoutMs: number;
@@ -80,7 +82,8 @@ export function planRanking(input: PlanInput): Plan {
 
 /** Whether the request's aggregator has all that it needs, so that no other has to stand in for it. */
 export function runsAsPlanned(input: PlanInput): boolean {
-  return !lacksInput(withDefaults(input));
+  const plan = withDefaults(input);
+  return !lacksInput({ ...plan, fits: applicable(plan.fits, input) });
 }
 
 function lacksInput({ aggregator, b, fits }: Plan): boolean {
@@ -98,8 +101,11 @@ export function planWithScorer(plan: Plan, scorer: Scorer): Plan {
   return { ...plan, scorer, b: scorer.b, fits: [] };
 }
 
-export function strategyFor(plan: Plan, { rules, groups, hasEssays }: Pool): Strategy {
-  const { scorer, b, fits } = plan;
+/** The scorer's `version` is known only once it has scored. */
+export function strategyFor(plan: Plan, pool: Pool, version?: string | null): Strategy {
+  const { scorer, b, input } = plan;
+  const { rules, groups, hasEssays, candidates } = pool;
+  const fits = applicable(plan.fits, { origin: input.origin, version, candidates });
   const kind = kindOf(rules?.format ?? 'none');
   const reducer = plan.reducer ?? (hasEssays ? OPEN_ENDED : DEFAULTS).reducer;
   if (plan.aggregator === 'first') return { scorer, reducer, aggregator: 'first', scoring: 'lazy' };

@@ -4,6 +4,7 @@ import { readDemands, type DemandFields, type Demands } from '../conversations/d
 import { readConversation, type Conversation } from '../conversations/question';
 import { StepvoteError } from '../lib/errors';
 import { readCandidate, type Candidate } from './candidate';
+import { findCopies } from './copies';
 import type { RerankRequest } from './request';
 import { checkAgainst, takesOnlyParsedCalls, withFlaw } from './usable';
 import type { Role } from './vote';
@@ -64,11 +65,13 @@ export function poolOf(prompt: Prompt, given: readonly Candidate[]): Pool {
   const { votes, ...grouping } = groupAnswers(checked, prompt);
   const mayStandAlone = grouping.groups.length > 0 && !grouping.needsAnswer;
   const parsedOnly = takesOnlyParsedCalls(checked, prompt.demands);
-  const candidates = checked.map((candidate, index) => ({
+  const grouped = checked.map((candidate, index) => ({ ...candidate, ...votes[index]! }));
+  const copies = findCopies(grouped);
+  const candidates = grouped.map((candidate, index) => ({
     ...candidate,
-    ...votes[index]!,
+    copyOf: copies[index],
     // A failure to read an answer must not decide the vote, unless the caller has no use for a reply without one.
-    standsAlone: mayStandAlone && candidate.complete && votes[index]!.group === null,
+    standsAlone: mayStandAlone && candidate.complete && candidate.group === null,
     calling: candidate.complete && candidate.calls.length > 0,
     unparsed: parsedOnly && candidate.complete && candidate.writtenCalls !== undefined,
   }));

@@ -5,6 +5,7 @@
 import { StepvoteError } from '../lib/errors';
 import type { Notice } from '../lib/fields';
 import type { Job, ScoredChain, ScoredJob, Scorer } from '../scorers/scorer';
+import { versionOf } from '../scorers/version';
 import { Calls, type Usage } from '../upstream/calls';
 import { UpstreamError } from '../upstream/error';
 import { wholeTextOf } from './candidate';
@@ -105,14 +106,18 @@ export function withKnownScores(
   const strategy = strategyFor(plan, pool);
   const scores = { ...noScores(pool), droppedTurns };
   for (const index of contendersOf(pool)) {
-    const { scores: steps, analyses, windowed } = chains[index]!;
+    const { scores: steps, analyses, windowed, model } = chains[index]!;
     if (steps.length !== pool.candidates[index]!.steps.length) {
       return degraded(pool, 'scorer_failed', 'The budget ran out before the last step was scored');
     }
     const score = reduce(strategy.reducer, steps);
-    scores.candidates[index] = { scores: steps, analyses, windowed, score };
+    scores.candidates[index] = { scores: steps, analyses, windowed, model, score };
   }
   return { pool, strategy, scores };
+}
+
+export function scorerVersionOf({ strategy, scores }: ScoredPool): string | null {
+  return strategy?.scorer ? versionOf(strategy.scorer, scores.candidates) : null;
 }
 
 /** A pool whose caller gets `error` in place of a vote. */
@@ -194,7 +199,10 @@ async function scoreWhatFits(
     const scores = await scoreInRounds(pool, contenders, strategy, (indices, cannotWin) =>
       (indices === contenders ? whole : prepare(indices, cannotWin)).run(calls),
     );
-    return { pool, strategy, scores: { ...scores, tooLong } };
+    // A fit for another version gives way now.
+    const version = versionOf(scorer, scores.candidates);
+    const ran = strategyFor({ ...plan, scoring: strategy.scoring }, pool, version);
+    return { pool, strategy: ran, scores: { ...scores, tooLong } };
   } catch (error) {
     // Only the GPU back end can count tokens, so its cap is met only by asking.
     const isOverCap = error instanceof StepvoteError && error.code === 'over_budget';

@@ -9,6 +9,8 @@ export interface Role {
   calling?: boolean;
   /** It wrote its call as text. So it votes, but a member of its group is served in its place. */
   unparsed?: boolean;
+  /** Copies of one long text share a number: the index that the first of them had in the whole pool. */
+  copyOf?: number;
 }
 
 /** All that a vote needs to know of a candidate. The log keeps this much. */
@@ -22,8 +24,9 @@ export interface Ballot extends Role {
 type Unscored = Omit<Ballot, 'score'>;
 
 /** A copy of a candidate's ballot, without its score or anything else that the object holds. */
-export function ballotOf({ group, complete, standsAlone, calling, unparsed }: Unscored): Unscored {
-  return { group, complete, standsAlone, calling, unparsed };
+export function ballotOf(candidate: Unscored): Unscored {
+  const { group, complete, standsAlone, calling, unparsed, copyOf } = candidate;
+  return { group, complete, standsAlone, calling, unparsed, copyOf };
 }
 
 /** A group's weight, from its members' scores or their indices. */

@@ -1,7 +1,12 @@
 import type { Notice } from '../lib/fields';
 import { MAX_STEPS } from '../text/steps';
+import { piecesOf } from './copies';
 import type { Decision } from './decide';
+import { kindOf } from './features';
+import { suits } from './fit';
+import { objectionTo } from './fit-scope';
 import { NEEDS } from './plan';
+import { scorerVersionOf } from './score';
 
 /** A step or a candidate that scores under this is taken to be faulty. */
 export const SOUND_THRESHOLD = 0.5;
@@ -75,6 +80,11 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
     strategy.aggregator !== plan.aggregator &&
     `${strategy.aggregator} decided, since ${plan.aggregator} needs ${NEEDS[plan.aggregator]!}.`,
 
+  no_confidence: (decision) => {
+    const why = decision.confidence === null && !decision.degraded && whyFitIsSilent(decision);
+    return !!why && `There is no confidence, since the fit ${why}.`;
+  },
+
   low_scores: ({ strategy, ballots }) => {
     const complete = ballots.filter((ballot) => ballot.complete);
     return (
@@ -121,6 +131,27 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
     droppedTurns > 0 &&
     `The conversation is too long for the scorer, which did not see its oldest turns (${droppedTurns}).`,
 };
+
+/** Undefined unless there is a fit on this kind of pool. */
+function whyFitIsSilent(decision: Decision): string | undefined {
+  const { plan, pool, strategy, ballots } = decision;
+  if (!strategy || strategy.aggregator === 'first') return undefined;
+  if (strategy.fit) {
+    const [[fewest, most], size] = [strategy.fit.predictor.sizes, piecesOf(ballots).length];
+    const sizes = fewest === most ? `${most}` : `${fewest} to ${most}`;
+    return size < fewest || size > most
+      ? `learnt from pools of ${sizes} different candidates, and this has ${size}`
+      : undefined;
+  }
+  const { origin } = plan.input;
+  const circumstances = { origin, version: scorerVersionOf(decision), candidates: pool.candidates };
+  const kind = kindOf(pool.rules?.format ?? 'none');
+  const suited = plan.fits.flatMap((fit) =>
+    fit.predictors.filter((one) => suits(one, kind, strategy.scoring)).map((one) => ({ fit, one })),
+  );
+  const nearest = suited.find(({ one }) => one.origin?.key === origin?.key) ?? suited[0];
+  return nearest && objectionTo(nearest.fit, nearest.one, circumstances);
+}
 
 export function warningsFor(decision: Decision): Notice[] {
   return Object.entries(WARNINGS).flatMap(([code, check]) => {

@@ -51,7 +51,7 @@ function withoutBlanks(job: Job): Job {
 }
 
 /** A blank step repeats its neighbour's score. Six digits are all that the log keeps. */
-function withBlanks({ scores, analyses, windowed }: ScoredChain, steps: string[]): ScoredChain {
+function withBlanks({ scores, analyses, ...rest }: ScoredChain, steps: string[]): ScoredChain {
   let seen = 0;
   const sources = steps
     .map((step) => (step ? seen++ : Math.max(0, seen - 1)))
@@ -60,6 +60,6 @@ function withBlanks({ scores, analyses, windowed }: ScoredChain, steps: string[]
     scores: sources.map((source) => significant(scores[source]!, 6)),
     analyses:
       analyses && sources.map((source, index) => (steps[index] ? analyses[source] : undefined)),
-    windowed,
+    ...rest,
   };
 }

@@ -9,6 +9,7 @@ import { guard } from './guard';
 import { replicated } from './replicas';
 import type { Scorer, ScorerKind } from './scorer';
 import { triton, TritonConfig } from './triton';
+import { digestOf } from './version';
 import { vllm, VllmConfig } from './vllm';
 
 /** Half of Workers AI's limit, which leaves room for a second isolate. */
@@ -19,6 +20,8 @@ const common = {
   b: LogitBias.optional(),
   // Under the 1,000 calls to Cloudflare's own services that a request may make on the Free plan.
   max_calls: z.int().min(1).default(900),
+  /** Any label. Change it when the model changes and no other setting shows that. */
+  version: z.union([Label, z.number()]).optional(),
   fallback: Label.optional(),
   fallback_calls_per_minute: z.int().min(1).optional(),
 };
@@ -60,6 +63,7 @@ export function createScorers(configs: z.infer<typeof ScorersConfig>, ai?: Worke
       ...kindOf(config, ai),
       name,
       kind,
+      settings: digestOf(scoreSettingsOf(config)),
       b,
       timeoutMs: timeout_ms,
       maxCalls: max_calls,
@@ -75,7 +79,7 @@ export function createScorers(configs: z.infer<typeof ScorersConfig>, ai?: Worke
 function kindOf(config: ScorerConfig, ai?: WorkersAi): ScorerKind {
   switch (config.kind) {
     case 'triton':
-      return replicated(config.url, (url) => triton({ ...config, url }));
+      return replicated(config.url, (url) => triton({ ...config, url }, config.url[0]));
     case 'vllm':
       return replicated(config.url, (url) => vllm(config, url));
     case 'generative':
@@ -83,6 +87,14 @@ function kindOf(config: ScorerConfig, ai?: WorkersAi): ScorerKind {
     case 'clef':
       return guard(clef(config, ai));
   }
+}
+
+/** Replicas come and go, but a chat API's URL names the provider whose model it is. */
+function scoreSettingsOf(config: ScorerConfig): object {
+  const { timeout_ms, b, max_calls, fallback, fallback_calls_per_minute, ...rest } = config;
+  const isLeftOut = (name: string) =>
+    name === 'token' || (name === 'url' && rest.kind !== 'generative');
+  return Object.fromEntries(Object.entries(rest).filter(([name]) => !isLeftOut(name)));
 }
 
 /** A generative scorer plans calls for every step, so by default it has room for any pool that it takes. */

@@ -28,6 +28,8 @@ export interface ScoredChain {
   whole?: { score: number; analysis?: string };
   /** Whether the chain was too long for the model to see whole. */
   windowed?: boolean;
+  /** Which model scored it, from a service that the configuration does not tie to one. */
+  model?: string;
 }
 
 export interface ScoredJob {
@@ -60,6 +62,8 @@ export interface ScorerKind {
 export interface Scorer extends ScorerKind {
   name: string;
   kind: string;
+  /** A digest of the settings that bear on its scores. */
+  settings: string;
   /** The logit vote's neutral score, where one has been fitted. */
   b?: number;
   timeoutMs: number;

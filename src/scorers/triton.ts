@@ -28,9 +28,11 @@ const Output = z.object({
   tokens: z.int().min(0),
   windowed: z.array(z.int()).default([]),
   dropped_turns: z.int().min(0).default(0),
+  version: z.string().optional(),
 });
 
-export function triton(endpoint: Endpoint): ScorerKind {
+/** A back end from before versions is known only by `address`, which all of its replicas share. */
+export function triton(endpoint: Endpoint, address = endpoint.url): ScorerKind {
   async function infer(
     { question, history, judges = 'steps', caller }: Job,
     candidates: string[][],
@@ -62,9 +64,13 @@ export function triton(endpoint: Endpoint): ScorerKind {
     async function scorePart(indices: number[]): Promise<void> {
       try {
         const candidates = indices.map((index) => job.chains[index]!);
-        const { scores, windowed, dropped_turns } = await infer(job, candidates, calls);
+        const { scores, windowed, dropped_turns, version } = await infer(job, candidates, calls);
         for (const [position, index] of indices.entries())
-          chains[index] = { scores: scores[position]!, windowed: windowed.includes(position) };
+          chains[index] = {
+            scores: scores[position]!,
+            windowed: windowed.includes(position),
+            model: version ?? address,
+          };
         dropped = Math.max(dropped, dropped_turns);
       } catch (error) {
         // Digits and rare scripts take up to a token a byte, and the operator may have lowered the cap.

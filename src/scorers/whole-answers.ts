@@ -50,10 +50,10 @@ function asAnswers(kind: ScorerKind, { question, history, caller, answers }: Job
       const scored = await prepared.run(calls);
       return {
         ...scored,
-        chains: scored.chains.map(({ scores, analyses, windowed }) => ({
+        chains: scored.chains.map(({ scores, analyses, ...rest }) => ({
           scores: [],
           whole: { score: scores[0]!, analysis: analyses?.[0] },
-          windowed,
+          ...rest,
         })),
       };
     },

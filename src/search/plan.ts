@@ -1,6 +1,7 @@
 /** The plan stage of a chat request: a search's defaults, around the plan for ranking its chains. */
 import { SEARCHES, type SearchName } from '.';
 import { StepvoteError } from '../lib/errors';
+import { applicable } from '../ranking/fit-scope';
 import { planRanking, type Plan, type PlanInput } from '../ranking/plan';
 import { remembering } from '../scorers/remembering';
 import type { Limits } from './budget';
@@ -28,7 +29,7 @@ interface Choices {
   min_confidence?: number | null;
 }
 
-export interface SearchInput extends Pick<PlanInput, 'scorers' | 'fits'> {
+export interface SearchInput extends Pick<PlanInput, 'scorers' | 'fits' | 'origin'> {
   asked: PlanInput['asked'] & Choices & Partial<Record<SearchSize, number | null>>;
   inherited?: PlanInput['inherited'] & Choices;
 }
@@ -48,19 +49,25 @@ export interface SearchPlan {
 }
 
 export function planSearch(input: SearchInput): SearchPlan {
-  const { asked, scorers, fits } = input;
+  const { asked, scorers, fits, origin } = input;
   const inherited = fittingAround(asked, input.inherited ?? {});
   const size = (name: SearchSize): number => asked[name] ?? SEARCH_DEFAULTS[name];
   const search = asked.search ?? inherited.search ?? SEARCH_DEFAULTS.search;
   // Here `timeout_ms` is the whole search's, and the scorer keeps its own.
-  const planned = planRanking({ asked: { ...asked, timeout_ms: null }, inherited, scorers, fits });
+  const planned = planRanking({
+    asked: { ...asked, timeout_ms: null },
+    inherited,
+    scorers,
+    fits,
+    origin,
+  });
   const firstOnly = planned.aggregator === 'first';
   if (firstOnly && needsScorer(asked)) {
     const message = 'first calls no scorer, which a step search and min_confidence need';
     throw new StepvoteError('invalid_request', message, 'stepvote.aggregator');
   }
   const n = asked.n ?? inherited.n ?? (firstOnly ? 1 : SEARCH_DEFAULTS.n);
-  const hasFit = planned.fits.length > 0;
+  const hasFit = applicable(planned.fits, { origin }).length > 0;
   const minConfidence =
     asked.min_confidence ?? (hasFit ? inherited.min_confidence : null) ?? undefined;
   const ranking = minConfidence === undefined ? planned : inRounds(planned);

@@ -7,12 +7,19 @@ import type { Chain, Search } from './chain';
  */
 export const sample: Search = async (tools, { n, minConfidence, firstOnly }) => {
   const chains: Chain[] = [];
+  let earlier: number | undefined;
 
   async function moreWanted(): Promise<number> {
     if (firstOnly) return tools.anyComplete(chains) ? 0 : 1;
     const confidence = minConfidence === undefined ? null : await tools.confidence(chains);
-    if (confidence !== null)
-      return confidence >= minConfidence! ? 0 : nextPoolSize(chains.length) - chains.length;
+    if (confidence !== null) {
+      // Copies of a long text add no confidence, however many are paid for.
+      const isStuck = confidence === earlier && tools.areAlike(chains);
+      earlier = confidence;
+      if (confidence >= minConfidence! || (isStuck && votesToSettle(chains.length, 0) === 0))
+        return 0;
+      return nextPoolSize(chains.length) - chains.length;
+    }
     if (tools.areAlike(chains)) return votesToSettle(chains.length, 0);
     const [leader, runnerUp = 0] = tools.count(chains);
     // An open-ended pool has no vote to settle.

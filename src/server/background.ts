@@ -1,6 +1,6 @@
 import { servicesOf, type Env } from './services';
 import { consume, type LogMessage } from './services/log-queue';
-import { standingWarnings } from './services/readiness';
+import { secretWarnings } from './services/readiness';
 import { applyRetention } from './store/retention';
 
 /** An isolate says each warning once, and not every minute. */
@@ -15,7 +15,7 @@ export async function scheduled({ scheduledTime }: ScheduledController, env: Env
   const services = servicesOf(env);
   await services.refusals.write();
   await applyRetention(env.DB, services.retention, scheduledTime);
-  for (const { code, message } of await standingWarnings(services)) {
+  for (const { code, message } of await secretWarnings(services)) {
     if (!warned.has(code)) console.warn(JSON.stringify({ event: code, message }));
     warned.add(code);
   }

@@ -56,11 +56,10 @@ const OPENINGS = ['', '', '“So” — ', '“So” — '];
 export function warmUp(): void {
   standalone.router.match('POST', '/rerank');
   new QueryBuilder().select().from(experiments).orderBy(desc(experiments.name)).toSQL();
-  validate(Access, { ADMIN_KEY: 'key', API_KEYS: 'app:key' });
+  const secret = 'x'.repeat(16);
+  validate(Access, { ADMIN_KEY: secret, API_KEYS: `app:${secret}` });
   const SCORERS = JSON.stringify({ gpu: { kind: 'triton', url: 'https://gpu.invalid' } });
-  const scorers = createScorers(
-    validate(Settings, { LOG_SECRET: 'x'.repeat(16), SCORERS }).SCORERS,
-  );
+  const scorers = createScorers(validate(Settings, { LOG_SECRET: secret, SCORERS }).SCORERS);
 
   for (const opening of OPENINGS) {
     for (const [content, ...texts] of POOLS) {

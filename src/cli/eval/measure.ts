@@ -1,12 +1,14 @@
 /** One function for each thing that `stepvote eval` measures. */
 import { createHash } from 'node:crypto';
 import { gradedPoolOf } from '../../evaluation/grading';
+import { draftFrom } from '../../evaluation/held-out';
 import { reportOnPools, type PoolReport } from '../../evaluation/pools';
 import { corrupt, reportOnProbes, type ProbeReport } from '../../evaluation/probe';
 import { requestOf } from '../../evaluation/records';
 import { reportOnSteps, type StepReport } from '../../evaluation/steps';
 import { commonest } from '../../lib/numbers';
 import { seeded } from '../../lib/random';
+import { finish } from '../../lib/work';
 import { kindOf } from '../../ranking/features';
 import { DEFAULTS, OPEN_ENDED } from '../../ranking/plan';
 import { Failure } from '../failure';
@@ -80,14 +82,11 @@ export async function measurePools(run: Run): Promise<Report> {
       ),
     };
   });
-  const isOpenEnded = commonest(graded.map(({ kind }) => kind)) === 'open';
+  const inUse = commonest(graded.map(({ kind }) => kind)) === 'open' ? OPEN_ENDED : DEFAULTS;
   const { ungraded } = run.source;
   return {
     kind: 'pools',
-    ...reportOnPools(graded, isOpenEnded ? OPEN_ENDED : DEFAULTS, {
-      seed: run.seed,
-      candidates: 50_000,
-    }),
+    ...finish(reportOnPools(graded, inUse, run.seed, finish(draftFrom(graded, inUse.reducer)))),
     left_out: ungraded > 0 ? { no_gold: ungraded } : {},
     disagreements: graded.flatMap(({ disagreements }) => disagreements),
   };

@@ -1,7 +1,6 @@
 /** A report on a pool file, as text. */
 import { nameOf } from '../../evaluation/names';
 import type { PoolReport } from '../../evaluation/pools';
-import { MIN_LABELS } from '../../fitting/train';
 import { oneLine, table } from '../terminal';
 import { fixed, percent, signed } from './figures';
 import type { Disagreement } from './measure';
@@ -49,8 +48,7 @@ export function describePools(report: PoolReport & { disagreements: Disagreement
         ]),
       ]),
     ...confidence.map(describeConfidence),
-    confidence.length === 0 &&
-      `A confidence and the fitted vote need ${MIN_LABELS} questions of one kind.`,
+    report.no_confidence !== null && `No confidence, and no fitted vote. ${report.no_confidence}`,
     disagreements.length > 0 &&
       `Our grading and the file's "correct" differ on ${disagreements.length} candidates. --json lists them.`,
   ];
@@ -94,7 +92,15 @@ function describeConfidence(report: PoolReport['confidence'][number]): string {
     `Confidence under ${strategy}, cross-validated on ${questions} questions: AUC ${fixed(auc, 3)}.`,
     `Calibration error ${fixed(calibration_error, 3)}; on subsets ${errors.join(', ')}.`,
     table([
-      ['Confidence', 'Reach it', 'Right then', 'Stopping there: samples', 'Rounds', 'Accuracy'],
+      [
+        'Confidence',
+        'Reach it',
+        'Right then',
+        'Stopping there: samples',
+        'Rounds',
+        'Accuracy',
+        'Loss, 95% interval',
+      ],
       ...thresholds.map(({ confidence, answered, accuracy }, at) => [
         confidence.toFixed(2),
         percent(answered),
@@ -102,6 +108,7 @@ function describeConfidence(report: PoolReport['confidence'][number]): string {
         fixed(stopping[at]!.samples, 2),
         fixed(stopping[at]!.rounds, 1),
         percent(stopping[at]!.accuracy),
+        stopping[at]!.loss.interval.map(signed).join(' to '),
       ]),
     ]),
   ].join('\n');

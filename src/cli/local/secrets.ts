@@ -3,6 +3,7 @@ import { parse } from 'dotenv';
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
+import { Settings } from '../../server/config/variables';
 import { Failure, say } from '../failure';
 
 const LOCAL_FILE = '.dev.vars';
@@ -50,6 +51,13 @@ function savedValue(name: string, text: string, file: string): string | undefine
         : `Line ${lines[0]!} of ${file} seems to set ${name}, but no value could be read. Write it once, as ${name}=value, or remove the line.`,
     );
   }
+  if (isCutShort(name, value, text)) {
+    const cause = `${name} in ${file} is cut short by a #, which starts a comment`;
+    // The log's hashes rest on the part that has always been read, so that part has to stay.
+    if (name !== 'LOG_SECRET' || !Settings.shape.LOG_SECRET.safeParse(value).success)
+      throw new Failure(`${cause}. Put its value in single quotes, or a space before the comment.`);
+    say(`${cause}. The log was made with what comes before it, so put a space there.`);
+  }
   // Release 0.1.0 read the file with Node's parser, and the log's hashes rest on what that gave.
   const earlier = name === 'LOG_SECRET' && unlessBlank(parseEnv(text)[name]);
   if (earlier && earlier !== value) {
@@ -58,6 +66,12 @@ function savedValue(name: string, text: string, file: string): string | undefine
   }
   if (lines.length > 1) say(`${file} sets ${name} on lines ${lines.join(', ')}. The last is used.`);
   return value;
+}
+
+/** Whether the line that gave `value` has no quotes, and goes straight on with a `#`. */
+function isCutShort(name: string, value: string, text: string): boolean {
+  const assignments = new RegExp(`^\\s*(?:export\\s+)?${name}\\s*[=:][ \\t]*(.*)`, 'gm');
+  return [...text.matchAll(assignments)].at(-1)?.[1]?.startsWith(`${value}#`) ?? false;
 }
 
 /** The numbers of the lines on which a person would see `name` with a value, comments aside. */

@@ -10,14 +10,14 @@ import { figure, Table } from '../ui/table';
 type Arm = Results['arms'][number];
 type Compared = Arm['diverged'] & { name: string };
 
-export function Comparisons({ results: { experiment, arms } }: { results: Results }) {
+export function Comparisons({ results: { measure, arms } }: { results: Results }) {
   const table = (label: string, rows: Compared[]) => (
     <Table<Compared>
       label={label}
       rows={rows}
       columns={[
         { title: 'Arm', cell: ({ name }) => name },
-        figure(`Mean ${experiment.metric} per user`, ({ mean }) => percent(mean)),
+        figure(`Mean ${measure.replaceAll('_', ' ')} per user`, ({ mean }) => percent(mean)),
         ...differenceColumns('Difference', rows, ({ difference }) => difference),
         figure('Requests', ({ requests }) => count(requests)),
         figure('Users', ({ units }) => count(units)),
@@ -64,6 +64,7 @@ export function Arms({ results: { experiment, arms } }: { results: Results }) {
           figure('Feedback', ({ feedback_rate }) => percent(feedback_rate)),
           figure('Accuracy per user', ({ accuracy }) => percent(accuracy)),
           figure('Reward per user', ({ mean_reward }) => decimal(mean_reward)),
+          figure('Reward per request', ({ reward_per_request }) => decimal(reward_per_request)),
           figure('Degraded', ({ degraded_share }) => percent(degraded_share)),
           figure('Failed', ({ failed_share }) => percent(failed_share)),
           figure('p50', ({ latency_ms }) => duration(latency_ms.p50)),

@@ -12,6 +12,7 @@ const METRICS: Record<Experiment['metric'], string> = {
   outcome: 'A request’s reward, else whether it was right.',
   reward: 'The reward sent as feedback.',
   accuracy: 'Whether the answer matched the gold one.',
+  reward_per_request: 'The reward, with no feedback counting as 0. For a thumbs-up alone.',
 };
 
 const BLANK_ARM: ArmDraft = { name: '', weight: '1', strategy: {} };

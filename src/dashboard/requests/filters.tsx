@@ -5,11 +5,14 @@ export const NO_FILTERS = { domain: '', user: '', degraded: false, wrong: false,
 
 export type Filters = typeof NO_FILTERS;
 
-/** The query parameters of those that are set. */
-export function parametersOf(filters: Filters): string[][] {
-  return Object.entries(filters)
-    .map(([name, value]) => [name, String(value || '').trim()])
-    .filter(([, value]) => value);
+/** Those that are set. */
+export function chosenOf({ domain, user, ...ticks }: Filters): Partial<Filters> {
+  const all = Object.entries<string | boolean>({
+    domain: domain.trim(),
+    user: user.trim(),
+    ...ticks,
+  });
+  return Object.fromEntries(all.filter(([, value]) => value));
 }
 
 interface Props {

@@ -7,10 +7,10 @@ import { Form, Input } from '../ui/fields';
 import { Page } from '../ui/page';
 import { Empty, Loaded, Refresh } from '../ui/states';
 import { figure, Table, type Column } from '../ui/table';
-import { FilterForm, NO_FILTERS, parametersOf } from './filters';
+import { chosenOf, FilterForm, NO_FILTERS } from './filters';
 import { Flags, type Listed } from './flags';
 
-const PAGE_SIZE = '25';
+const PAGE_SIZE = 25;
 
 const COLUMNS: Column<Listed>[] = [
   { title: 'Time', cell: (row) => <a href={`#/requests/${row.id}`}>{time(row.created_at)}</a> },
@@ -34,13 +34,12 @@ export function RequestList() {
   const [filters, setFilters] = useKept('request-filters', NO_FILTERS);
   // The `next` of each newer page.
   const [cursors, setCursors] = useState<string[]>([]);
-  const chosen = parametersOf(filters);
-  const parameters = [
+  const chosen = chosenOf(filters);
+  const query = useQuery<Reply>('/requests/search', {
     ...chosen,
-    ['limit', PAGE_SIZE],
-    ...cursors.slice(-1).map((id) => ['before', id]),
-  ];
-  const query = useQuery<Reply>(`/requests?${new URLSearchParams(parameters).toString()}`);
+    limit: PAGE_SIZE,
+    before: cursors.at(-1),
+  });
   const next = query.data?.next;
 
   const pager = (title: string, leadsTo: string[] | null) => (
@@ -76,7 +75,7 @@ export function RequestList() {
           {({ requests }) =>
             requests.length > 0 ? (
               <Table label="Requests" columns={COLUMNS} rows={requests} />
-            ) : chosen.length > 0 ? (
+            ) : Object.keys(chosen).length > 0 ? (
               <Empty title="No request matches">
                 {next && <p>Only a part of the log was searched. Older searches the next.</p>}
               </Empty>

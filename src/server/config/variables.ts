@@ -26,13 +26,19 @@ function json<T extends z.ZodType>(schema: T) {
   }, schema);
 }
 
+/** Even of random letters and digits, fewer could be guessed in time. */
+const MIN_KEY_LENGTH = 12;
+const isLongEnough = (key: string): boolean => key.length >= MIN_KEY_LENGTH;
+const TOO_SHORT = `needs at least ${MIN_KEY_LENGTH} characters in each key, and a comma separates keys; \`openssl rand -hex 24\` makes one`;
+
 const NamedKey = z
   .string()
   .regex(/^[^:]{1,64}:\s*[!-~]+$/, 'expected name:key')
   .transform((entry) => {
     const colon = entry.indexOf(':');
     return { name: entry.slice(0, colon).trim(), key: entry.slice(colon + 1).trim() };
-  });
+  })
+  .refine(({ key }) => isLongEnough(key), TOO_SHORT);
 
 function commaSeparated<T>(item: z.ZodType<T, string>) {
   const split = (list: string) =>
@@ -44,13 +50,7 @@ function commaSeparated<T>(item: z.ZodType<T, string>) {
 }
 
 export const Access = z.object({
-  ADMIN_KEY: optional(
-    // One key that happens to hold a comma must not open everything to a few characters of it.
-    commaSeparated(Token).refine(
-      (keys) => keys.length === 1 || keys.every((key) => key.length >= 8),
-      'has a comma, so it lists several keys, and each needs at least 8 characters',
-    ),
-  ),
+  ADMIN_KEY: optional(commaSeparated(Token).refine((keys) => keys.every(isLongEnough), TOO_SHORT)),
   API_KEYS: optional(commaSeparated(NamedKey)),
   CORS_ORIGINS: optional(commaSeparated(Url.transform((url) => new URL(url).origin))),
 });

@@ -2,7 +2,7 @@ import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
 import { Assessment } from '../../fitting/assess';
 import { Bin } from '../../fitting/calibration';
-import { Label } from '../../lib/fields';
+import { Label, Notice } from '../../lib/fields';
 import { REDUCER_NAMES } from '../../ranking/reducers';
 import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
@@ -25,6 +25,15 @@ const Fit = z
   .object({
     id: z.string(),
     scorer: z.string(),
+    scorer_version: z
+      .string()
+      .nullable()
+      .describe('It applies only to this one, or if null to any.'),
+    withheld: z
+      .boolean()
+      .describe(
+        'It learnt from a user who was erased, and applies to nothing until it is made again.',
+      ),
     domain: z.string().nullable(),
     reducer: z
       .enum(REDUCER_NAMES)
@@ -53,7 +62,11 @@ export const postFit = route(
     security: ADMIN_KEY,
     request: { body: jsonBody(FitRequest) },
     responses: replies(
-      Fit.extend({ id: z.string().nullable().describe('Null in a dry run.'), left_out: LeftOut }),
+      Fit.extend({
+        id: z.string().nullable().describe('Null in a dry run.'),
+        left_out: LeftOut,
+        warnings: z.array(Notice).describe('Which requests get no confidence, and why.'),
+      }),
     ),
   }),
   async (c) => c.json(await makeFit(servicesOf(c.env), c.req.valid('json')), 200),

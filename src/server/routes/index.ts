@@ -7,7 +7,7 @@ import { getExport } from './export';
 import { postFeedback } from './feedback';
 import { deleteFit, getFits, postFit } from './fits';
 import { getReplay } from './replay';
-import { getRequest, getRequests } from './requests';
+import { getRequest, getRequests, postRequestSearch } from './requests';
 import { postRerank } from './rerank';
 import { getResults } from './results';
 import { getHealth, getReady, getScorers } from './status';
@@ -37,6 +37,7 @@ export const ROUTES: Route[] = [
   getStorage,
   getLogStatus,
   getRequests,
+  postRequestSearch,
   getRequest,
   postUserExport,
   postErasure,

@@ -1,6 +1,6 @@
 import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
-import { ScorerReplay } from '../../experiments/replay';
+import { RewardReplay, ScorerReplay } from '../../experiments/replay';
 import { ADMIN_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
 import { replayLog } from '../services/replay';
@@ -22,7 +22,13 @@ export const LeftOut = z
   .describe('How many requests with feedback were not used, by reason.');
 
 const Replay = z
-  .object({ requests: z.int(), left_out: LeftOut, scorers: z.array(ScorerReplay) })
+  .object({
+    requests: z.int(),
+    left_out: LeftOut,
+    scorers: z.array(ScorerReplay),
+    rewards: z.array(RewardReplay),
+    reason: z.string().nullable().describe('Why `scorers` is empty.'),
+  })
   .meta({ id: 'Replay' });
 
 export type Replay = z.infer<typeof Replay>;
@@ -32,7 +38,7 @@ export const getReplay = route(
     method: 'get',
     path: '/analytics/replay',
     operationId: 'getReplay',
-    summary: 'Compare every aggregator and reducer on requests that have a gold answer',
+    summary: 'Compare every aggregator and reducer on requests that have feedback',
     security: ADMIN_KEY,
     request: { query: Query },
     responses: replies(Replay),

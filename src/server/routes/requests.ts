@@ -3,7 +3,7 @@ import { createSelectSchema } from 'drizzle-zod';
 import * as z from 'zod';
 import { EXAMPLE_ID } from '../../lib/examples';
 import { Label } from '../../lib/fields';
-import { ADMIN_KEY, replies, route } from '../middleware/route';
+import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
 import { findRequest, listRequests } from '../services/requests';
 import { requests } from '../store/schema';
@@ -15,6 +15,7 @@ const Outcome = createSelectSchema(requests, { gold_groups: z.array(z.int()).nul
     candidate_models: true,
     answer_rules: true,
     fingerprint: true,
+    question_hash: true,
     gold_withdrawn_at: true,
     reward_withdrawn_at: true,
     answers: true,
@@ -67,20 +68,48 @@ export const getRequest = route(
   async (c) => c.json(await findRequest(servicesOf(c.env), c.req.valid('param').id), 200),
 );
 
-const Flag = z.stringbool('expected true or false').optional();
+const filters = <Flag extends z.ZodType<boolean>>(flag: Flag, limit: z.ZodNumber) =>
+  z.strictObject({
+    before: z
+      .string()
+      .optional()
+      .describe("Only requests older than this id, such as the last page's `next`."),
+    domain: Label.optional(),
+    key: z.string().optional().describe('The name of the API key.'),
+    user: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('As requests sent it. Keep it out of URLs, which end up in access logs.'),
+    degraded: flag.optional(),
+    wrong: flag.optional().describe('By its gold answer.'),
+    stored: flag.optional().describe('Whether its text is kept.'),
+    limit: limit.int().min(1).max(200).default(50),
+  });
 
-const Query = z.strictObject({
-  before: z
-    .string()
-    .optional()
-    .describe("Only requests older than this id, such as the last page's `next`."),
-  domain: Label.optional(),
-  user: z.string().min(1).optional().describe('As requests sent it.'),
-  degraded: Flag,
-  wrong: Flag.describe('By its gold answer.'),
-  stored: Flag.describe('Whether its text is kept.'),
-  limit: z.coerce.number().int().min(1).max(200).default(50),
-});
+const Page = z
+  .object({
+    requests: z.array(
+      Outcome.extend({
+        stored: z.boolean(),
+        question: z
+          .string()
+          .nullable()
+          .describe('Its first 300 characters, where the text is kept.'),
+        answer: z
+          .string()
+          .nullable()
+          .describe("The same of the served answer, or of the winner's text."),
+      }),
+    ),
+    next: z
+      .string()
+      .nullable()
+      .describe(
+        'Null at the end of the log. A page searches 50,000 requests, so an empty one may have a next.',
+      ),
+  })
+  .meta({ id: 'RequestPage' });
 
 export const getRequests = route(
   createRoute({
@@ -89,30 +118,23 @@ export const getRequests = route(
     operationId: 'listRequests',
     summary: 'List the newest requests',
     security: ADMIN_KEY,
-    request: { query: Query },
-    responses: replies(
-      z.object({
-        requests: z.array(
-          Outcome.extend({
-            stored: z.boolean(),
-            question: z
-              .string()
-              .nullable()
-              .describe('Its first 300 characters, where the text is kept.'),
-            answer: z
-              .string()
-              .nullable()
-              .describe("The same of the served answer, or of the winner's text."),
-          }),
-        ),
-        next: z
-          .string()
-          .nullable()
-          .describe(
-            'Null at the end of the log. A page searches 50,000 requests, so an empty one may have a next.',
-          ),
-      }),
-    ),
+    request: {
+      query: filters(z.stringbool('expected true or false'), z.coerce.number() as z.ZodNumber),
+    },
+    responses: replies(Page),
   }),
   async (c) => c.json(await listRequests(servicesOf(c.env), c.req.valid('query')), 200),
+);
+
+export const postRequestSearch = route(
+  createRoute({
+    method: 'post',
+    path: '/requests/search',
+    operationId: 'searchRequests',
+    summary: "The same list, with its filters in the body, where no access log keeps a user's name",
+    security: ADMIN_KEY,
+    request: { body: jsonBody(filters(z.boolean(), z.number()).meta({ example: { limit: 1 } })) },
+    responses: replies(Page),
+  }),
+  async (c) => c.json(await listRequests(servicesOf(c.env), c.req.valid('json')), 200),
 );

@@ -1,7 +1,8 @@
 import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
 import { Experiment } from '../../experiments/definition';
-import { Interval } from '../../lib/fields';
+import { MEASURES } from '../../experiments/measures';
+import { Interval, Notice } from '../../lib/fields';
 import { ADMIN_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
 import { resultsOf } from '../services/results';
@@ -11,15 +12,17 @@ import { Figures } from './figures';
 const Difference = z
   .object({ estimate: z.number(), interval: Interval })
   .nullable()
-  .describe(
-    'In the primary metric, from the first arm. The interval holds however often you look.',
-  );
+  .describe('In `measure`, from the first arm. The interval holds however often you look.');
 
 const Results = z
   .object({
     experiment: Experiment,
     winner: z.string().nullable().describe('The arm that the evidence names, if it does yet.'),
     summary: z.string(),
+    measure: z
+      .enum(MEASURES)
+      .describe('What the arms are compared on: the metric, unless its feedback never varies.'),
+    warnings: z.array(Notice),
     sample_ratio_mismatch: z.boolean(),
     left_out: z.object({ overridden: z.int(), unavailable: z.int() }),
     arms: z.array(
@@ -31,11 +34,15 @@ const Results = z
           .number()
           .nullable()
           .describe("The mean of each unit's own mean. So is `mean_reward`."),
+        reward_per_request: z
+          .number()
+          .nullable()
+          .describe('The same, with no feedback counting as 0.'),
         feedback_rate: z
           .number()
           .nullable()
           .describe('The share of requests with feedback for the primary metric.'),
-        mean: z.number().nullable().describe('Of the primary metric.'),
+        mean: z.number().nullable().describe('Of `measure`.'),
         difference: Difference,
         diverged: z
           .object({

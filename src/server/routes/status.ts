@@ -5,7 +5,7 @@ import { Notice } from '../../lib/fields';
 import { errorBodyOf } from '../middleware/errors';
 import { CLIENT_KEY, json, NO_KEY, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
-import { standingWarnings, statusOfLog, statusOfScorers } from '../services/readiness';
+import { fitWarnings, secretWarnings, statusOfLog, statusOfScorers } from '../services/readiness';
 
 export const getHealth = route(
   createRoute({
@@ -67,7 +67,11 @@ export const getReady = route(
           code: 'replica_down',
           message: `Scorer ${name} has a replica that is down.`,
         })),
-      ...(await standingWarnings(services)),
+      ...(await secretWarnings(services)),
+      ...(await fitWarnings(
+        services,
+        scorers.flatMap(({ name, ready }) => (ready ? name : [])),
+      )),
     ];
     return c.json({ status: 'ready' as const, scorer: scorers[0]!.name, scorers, warnings }, 200);
   },

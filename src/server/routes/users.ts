@@ -4,12 +4,21 @@ import { Notice } from '../../lib/fields';
 import { RerankRequest } from '../../ranking/request';
 import { ADMIN_KEY, jsonBody, replies, route } from '../middleware/route';
 import { servicesOf } from '../services';
-import { eraseUser } from '../services/erasure';
-import { exportUser } from '../services/user-export';
+import { eraseUser, EVERY_KEY, exportUser } from '../services/users';
 import { LoggedRequest } from './requests';
 
 /** In the body, because URLs end up in access logs. */
-const User = z.strictObject({ user: RerankRequest.shape.user.unwrap().unwrap() });
+const User = z.strictObject({
+  user: RerankRequest.shape.user.unwrap().unwrap(),
+  key: z
+    .string()
+    .trim()
+    .min(1)
+    .nullish()
+    .describe(
+      `The name of the API key, or \`${EVERY_KEY}\` for all. Needed where several keys have such a user.`,
+    ),
+});
 const example = { user: 'nobody-from-the-docs' };
 
 export const postUserExport = route(
@@ -35,8 +44,8 @@ export const postUserExport = route(
     ),
   }),
   async (c) => {
-    const { user, after } = c.req.valid('json');
-    return c.json(await exportUser(servicesOf(c.env), user, after ?? ''), 200);
+    const { after, ...named } = c.req.valid('json');
+    return c.json(await exportUser(servicesOf(c.env), named, after ?? ''), 200);
   },
 );
 
@@ -55,5 +64,5 @@ export const postErasure = route(
       }),
     ),
   }),
-  async (c) => c.json(await eraseUser(servicesOf(c.env), c.req.valid('json').user), 200),
+  async (c) => c.json(await eraseUser(servicesOf(c.env), c.req.valid('json')), 200),
 );

@@ -26,7 +26,7 @@ export async function changeExperiment(
     const next = revise(name, change, all, Date.now());
     // One that has started can be paused or ended, whatever has since become of its scorer.
     const hasStarted = all.some((old) => old.name === name && old.started_at !== null);
-    if (change.arms && !hasStarted && change.status !== 'ended') {
+    if (change.arms && !hasStarted && next.status !== 'ended') {
       const base = next.base ?? strategyInForce(all, next.domain);
       checkArms(change.arms, base, { scorers, generators: [...generators.keys()], fits });
     }

@@ -1,5 +1,6 @@
 /** The chat route's way through the stages: as `/rerank`'s, with a search to write the candidates. */
 import type { Services } from '.';
+import type { ArmStrategy } from '../../experiments/arms';
 import { StepvoteError } from '../../lib/errors';
 import type { Notice } from '../../lib/fields';
 import type { RerankReply } from '../../ranking/reply';
@@ -11,7 +12,9 @@ import type { Loggable } from './log-entry';
 import { enrol, logWhenDone, replyTo } from './reranking';
 import { textToStore } from './stored-text';
 
-export type GenerationRequest = SearchInput['asked'] & Omit<RerankRequest, 'candidates'>;
+export type GenerationRequest = SearchInput['asked'] &
+  Omit<RerankRequest, 'candidates'> &
+  Loggable['request'];
 
 export interface Completed extends Generation {
   reply: RerankReply;
@@ -30,17 +33,25 @@ export async function startGenerating(
   if (request.store) textToStore({ ...request, candidates: [] }, { ...asked, candidates: [] });
 
   const { scorers, generators } = services;
+  const generatorUnder = ({ generator }: ArmStrategy) =>
+    generators.get(generator ?? '') ?? asked.generator;
+  const originUnder = (inherited: ArmStrategy) => ({
+    key: context.key,
+    generator: generatorUnder(inherited).name,
+  });
+  const planUnder = (inherited: ArmStrategy, fits: SearchInput['fits']) =>
+    planSearch({ asked: request, inherited, scorers, fits, origin: originUnder(inherited) });
   const { assignment: enrolled, fits } = await enrol(
     services,
     context,
     { ...request, generates: true },
+    originUnder,
     (inherited, fits) =>
       (!inherited.generator || generators.has(inherited.generator)) &&
-      planSearch({ asked: request, inherited, scorers, fits }).followsInherited,
+      planUnder(inherited, fits).followsInherited,
   );
-  const { inherited } = enrolled;
-  const plan = planSearch({ asked: request, inherited, scorers, fits });
-  const generator = generators.get(inherited.generator ?? '') ?? asked.generator;
+  const plan = planUnder(enrolled.inherited, fits);
+  const generator = generatorUnder(enrolled.inherited);
   const task = { ...asked, generator };
   // Where the strategy steers what is written, one pool cannot speak for other arms.
   const steers = plan.search !== 'sample' || plan.settings.minConfidence !== undefined;

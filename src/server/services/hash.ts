@@ -1,3 +1,5 @@
+import type { Question } from '../../conversations/question';
+
 /** Hashes `value` under a secret. Equal values hash alike only within one `scope`. */
 export type Hash = (scope: string, value: string) => Promise<string>;
 
@@ -20,6 +22,15 @@ export function keyedHasher(secret: string): Hash {
 
 export function hashUser(hash: Hash, user: string): Promise<string> {
   return hash('user', user);
+}
+
+/** 36 bits, which tell a few thousand labels apart. Another key's questions never match. */
+export async function hashQuestion(
+  hash: Hash,
+  key: string,
+  { history, question }: Question,
+): Promise<string> {
+  return (await hash(`question ${key}`, [...history, question].join('\0'))).slice(0, 6);
 }
 
 /** Kept, since every row of the log carries it. */

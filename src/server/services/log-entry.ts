@@ -3,18 +3,20 @@ import { gradingKeys, KEY_VERSION, optionKeys } from '../../answers/grading';
 import { diverged, type Assignment } from '../../experiments/assignment';
 import { significant, sum } from '../../lib/numbers';
 import { wholeTextOf } from '../../ranking/candidate';
+import { copiesIn } from '../../ranking/copies';
 import { decidedBy, type Decision } from '../../ranking/decide';
 import { strategyFor } from '../../ranking/plan';
 import { strategyOf, usageOf } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
+import { scorerVersionOf } from '../../ranking/score';
 import { leadersOf } from '../../ranking/vote';
 import { ballotColumns, type Entry } from '../store/entry';
 import type { AnswerRules } from '../store/schema';
 import type { RequestContext } from './context';
-import { fingerprintOf, hashUser, type Hash } from './hash';
+import { fingerprintOf, hashQuestion, hashUser, type Hash } from './hash';
 
 export interface Loggable {
-  request: Pick<RerankRequest, 'domain' | 'user'>;
+  request: Pick<RerankRequest, 'domain' | 'user'> & { otherUser?: string | null };
   assignment: Assignment;
   decision: Decision;
   /** With `store: true`. */
@@ -47,6 +49,9 @@ export async function entryOf(
       key,
       domain: request.domain,
       user: request.user ? await hashUser(hash, request.user) : null,
+      other_user: request.otherUser ? await hashUser(hash, request.otherUser) : null,
+      question_hash: await hashQuestion(hash, key, pool.prompt),
+      scorer_version: scorerVersionOf(decision),
       ...strategyOf(error ? { pool, strategy: strategyFor(plan, pool) } : decision),
       ...generated,
       experiment: assignment.experiment,
@@ -97,11 +102,13 @@ function answerRulesOf({ rules, candidates }: Decision['pool']): AnswerRules {
     const indices = candidates.flatMap((candidate, index) => (candidate[role] ? index : []));
     return indices.length > 0 && indices;
   };
+  const copies = copiesIn(candidates);
   const flags = Object.entries({
     ...comparison,
     standAlone,
     calling: those('calling'),
     unparsed: those('unparsed'),
+    copies: copies.length > 0 && copies,
   });
   return { keys: KEY_VERSION, ...Object.fromEntries(flags.filter(([, isSet]) => isSet)) };
 }

@@ -2,10 +2,13 @@
 import pLimit from 'p-limit';
 import type { Services } from '.';
 import type { Notice } from '../../lib/fields';
+import { lapseOf } from '../../ranking/fit-scope';
 import type { Scorer } from '../../scorers/scorer';
+import { currentVersionOf } from '../../scorers/version';
 import { Calls, Usage } from '../../upstream/calls';
 import { UpstreamError } from '../../upstream/error';
 import { hasOtherSecret } from '../store/fingerprints';
+import { readFits } from '../store/fits';
 import { readRow } from '../store/log';
 import { fingerprintOf } from './hash';
 
@@ -61,8 +64,26 @@ function problemWith(check: (calls: Calls) => Promise<unknown>): Promise<string 
   );
 }
 
-/** What is amiss, but does not stop requests from being answered. */
-export async function standingWarnings({ db, hash }: Services): Promise<Notice[]> {
+/** A scorer that is not among `ready` is not asked for its version. */
+export async function fitWarnings({ db, scorers }: Services, ready: string[]): Promise<Notice[]> {
+  const fits = await readFits(db);
+  const versions = new Map<string, string | null>();
+  const asked = scorers.filter(
+    ({ name }) =>
+      ready.includes(name) && fits.some((fit) => fit.scorer === name && fit.scorer_version),
+  );
+  await pLimit(AT_ONCE).map(asked, (scorer) =>
+    problemWith(async (calls) => versions.set(scorer.name, await currentVersionOf(scorer, calls))),
+  );
+  return fits.flatMap((fit) => {
+    const lapse = lapseOf(fit, versions.get(fit.scorer));
+    const domain = fit.domain === null ? '' : ` in domain ${fit.domain}`;
+    const message = `The fit for scorer ${fit.scorer}${domain} ${lapse}. Until then it gives no confidence.`;
+    return lapse ? [{ code: 'fit_lapsed', message }] : [];
+  });
+}
+
+export async function secretWarnings({ db, hash }: Services): Promise<Notice[]> {
   const message =
     'The log has requests from under another LOG_SECRET. They cannot be graded, or found by user, until it is set again.';
   const changed = await hasOtherSecret(db.$client, await fingerprintOf(hash));

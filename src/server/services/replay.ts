@@ -1,21 +1,40 @@
+import type * as z from 'zod';
 import type { Services } from '.';
 import type { InUse } from '../../evaluation/strategies';
-import { replay } from '../../experiments/replay';
+import {
+  replay,
+  whatIsMissing,
+  type RewardReplay,
+  type ScorerReplay,
+} from '../../experiments/replay';
+import { reportOnRewards } from '../../experiments/rewards';
 import { strategyInForce } from '../../experiments/winners';
-import { commonest, groupBy } from '../../lib/numbers';
+import { commonest, groupBy, sum } from '../../lib/numbers';
+import { finishInTurns, mapping } from '../../lib/work';
 import type { Aggregator } from '../../ranking/aggregators';
 import { DEFAULTS } from '../../ranking/plan';
 import type { Reducer } from '../../ranking/reducers';
 import { readExperiments } from '../store/experiments';
-import { readLabelled, type Filters, type LabelledRow } from '../store/labelled';
-import { questionOf } from './labelled';
+import {
+  readHeads,
+  readPools,
+  scanLabelled,
+  type Filters,
+  type Head,
+  type LabelledRow,
+} from '../store/labelled';
+import { draftFit, headsOfLabels, headsOfTraffic } from './drafts';
+import { addLeftOut, questionOf, unusableAmong } from './labelled';
 
-/** Runs every strategy again on the newest graded requests, for each scorer apart. */
+/** Runs every strategy again on the newest graded requests, for each version of each scorer apart. */
 export async function replayLog(
   { db }: Services,
   { limit, ...filters }: Filters & { limit: number },
 ) {
-  const { rows, leftOut } = await readLabelled(db, 'replay', filters, limit);
+  const scanned = await scanLabelled(db, filters);
+  const graded = scanned.filter((one) => one.replay === 'usable');
+  const heads = await readHeads(db, graded.slice(0, limit));
+  const { rows, leftOut } = await readPools(db, heads.toReversed());
   const winners = strategyInForce(await readExperiments(db), filters.domain);
 
   /** What a past winner made the default, or else what requests outside experiments mostly ran. */
@@ -27,13 +46,50 @@ export async function replayLog(
       reducer: (winners.reducer ?? usual('reducer') ?? DEFAULTS.reducer) as Reducer,
     };
   }
-  const scorers = Array.from(
-    groupBy(rows, ({ scorer }) => scorer!),
-    ([scorer, requests]) => replay(scorer, requests.map(questionOf), inUse(requests)),
-  );
+
+  const scorers: z.infer<typeof ScorerReplay>[] = [];
+  const rewards: z.infer<typeof RewardReplay>[] = [];
+  const usable = scanned.filter((one) => one.fit === 'usable' || one.replay === 'usable');
+  for (const scorer of new Set(usable.map((one) => one.scorer!))) {
+    const labelled = byVersion((await headsOfLabels(db, scanned, scorer)).heads);
+    const traffic = byVersion(await headsOfTraffic(db, scorer, filters.domain));
+    const replayed = byVersion(rows.filter((row) => row.scorer === scorer));
+    for (const scorer_version of new Set([...labelled.keys(), ...replayed.keys()])) {
+      const own = <T>(all: Map<string | null, T[]>) => all.get(scorer_version) ?? [];
+      const named = { scorer, scorer_version };
+      const draft = await draftFit(db, scorer, own(labelled), own(traffic));
+      const requests = own(replayed);
+      if (requests.length > 0) {
+        const questions = await finishInTurns(
+          mapping(requests, (row) => 2 * row.candidates, questionOf),
+        );
+        scorers.push({
+          ...named,
+          ...(await finishInTurns(replay(questions, inUse(requests), draft))),
+        });
+      }
+      const rewarded = draft.labels.filter(({ reward }) => reward != null);
+      if (rewarded.length > 0)
+        rewards.push({ ...named, ...(await finishInTurns(reportOnRewards(rewarded, draft))) });
+    }
+  }
+  const largestFirst = (a: { requests: number }, b: { requests: number }) =>
+    b.requests - a.requests;
+  const left_out = addLeftOut(unusableAmong(scanned.map((one) => one.replay)), leftOut, {
+    over_limit: graded.length - heads.length,
+  });
   return {
     requests: rows.length,
-    left_out: leftOut,
-    scorers: scorers.sort((a, b) => b.requests - a.requests),
+    left_out,
+    scorers: scorers.sort(largestFirst),
+    rewards: rewards.sort(largestFirst),
+    reason:
+      rows.length > 0
+        ? null
+        : whatIsMissing(scanned.length, sum(Object.values(left_out)), rewards.length > 0),
   };
+}
+
+function byVersion<T extends Head>(heads: readonly T[]): Map<string | null, T[]> {
+  return groupBy(heads, (head) => head.scorer_version);
 }

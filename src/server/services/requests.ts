@@ -48,7 +48,7 @@ export function asLogged({
   text,
   gold,
 }: Awaited<ReturnType<typeof readRequests>>[number]) {
-  const candidates = ballotsIn(row).map(({ standsAlone, unparsed, ...ballot }, index) => ({
+  const candidates = ballotsIn(row).map(({ standsAlone, unparsed, copyOf, ...ballot }, index) => ({
     ...ballot,
     model: row.candidate_models?.[index] ?? undefined,
     step_scores: stepScores?.[index] ?? [],
@@ -92,6 +92,7 @@ function outcomeOf(row: Row) {
     options,
     answer_rules,
     fingerprint,
+    question_hash,
     gold_withdrawn_at,
     reward_withdrawn_at,
     ...outcome

@@ -4,6 +4,7 @@ import type { ArmStrategy } from '../../experiments/arms';
 import { assign, type Assignment, type Enrolment } from '../../experiments/assignment';
 import { reportFault } from '../../lib/report';
 import type { Decision } from '../../ranking/decide';
+import type { Origin } from '../../ranking/fit';
 import { planRanking, runsAsPlanned, type PlanInput } from '../../ranking/plan';
 import { readPool } from '../../ranking/pool';
 import { toReply, type RerankReply } from '../../ranking/reply';
@@ -24,7 +25,13 @@ export async function rerankAndLog(
   const { supplied } = pool;
   const text = request.store ? textToStore(request, pool) : undefined;
 
-  const { assignment, fits } = await enrol(services, context, { ...request, supplied });
+  const origin = { key: context.key, generator: null };
+  const { assignment, fits } = await enrol(
+    services,
+    context,
+    { ...request, supplied },
+    () => origin,
+  );
   const { inherited } = assignment;
   const plan = planRanking({
     asked: request,
@@ -32,6 +39,7 @@ export async function rerankAndLog(
     scorers: services.scorers,
     supplied,
     fits,
+    origin,
   });
 
   const { key: caller, signal, trace } = context;
@@ -50,6 +58,7 @@ export async function enrol(
   { controls, scorers }: Services,
   { id, waitUntil }: RequestContext,
   request: Enrolment,
+  originUnder: (inherited: ArmStrategy) => Origin,
   canAlsoRun: (inherited: ArmStrategy, fits: PlanInput['fits']) => boolean = () => true,
 ): Promise<{ assignment: Assignment; fits: PlanInput['fits'] }> {
   const { value, current } = await controls.get(waitUntil);
@@ -59,8 +68,14 @@ export async function enrol(
     request,
     request.user ?? id,
     (inherited) =>
-      runsAsPlanned({ asked: request, inherited, scorers, fits, supplied: request.supplied }) &&
-      canAlsoRun(inherited, fits),
+      runsAsPlanned({
+        asked: request,
+        inherited,
+        scorers,
+        fits,
+        supplied: request.supplied,
+        origin: originUnder(inherited),
+      }) && canAlsoRun(inherited, fits),
   );
   return { assignment, fits };
 }

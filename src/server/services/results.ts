@@ -1,10 +1,24 @@
 import type { Services } from '.';
+import type { Moments } from '../../experiments/intervals';
+import type { Scoped } from '../../experiments/measures';
 import { compareArms } from '../../experiments/verdict';
 import { readArmTotals } from '../store/experiments';
 import { GRAIN_MS } from '../store/rollups';
+import { METRIC_COLUMNS, type armTotals } from '../store/schema';
 import { addUp, sumTraffic } from '../store/traffic';
 import { findExperiment } from './experiments';
 import { figuresOf, ratio } from './figures';
+
+type Given = keyof typeof METRIC_COLUMNS;
+type Summed = Given | `${Given}_${'rate' | 'per_request'}`;
+
+function momentsOf(totals: typeof armTotals.$inferSelect | undefined, of: Summed): Moments {
+  if (!totals) return { n: 0, sum: 0, squares: 0 };
+  const n = of in METRIC_COLUMNS ? totals[`${of as Given}_n`] : totals.counted;
+  return { n, sum: totals[`${of}_sum`], squares: totals[`${of}_squares`] };
+}
+
+const meanOf = ({ n, sum }: Moments): number | null => ratio(sum, n);
 
 /** Compares an experiment's arms, from the rollups alone. */
 export async function resultsOf(services: Services, experimentName: string) {
@@ -21,47 +35,54 @@ export async function resultsOf(services: Services, experimentName: string) {
   ]);
   const sumsOf = (value: string) =>
     addUp(traffic.filter((row) => row.value === value).map(({ sums }) => sums));
-  const unitsOf = (arm: string, scope: 'all' | 'diverged', of = metric) => {
-    const row = totals.find((total) => total.arm === arm && total.scope === scope);
-    const moments = {
-      n: row?.[`${of}_n`] ?? 0,
-      sum: row?.[`${of}_sum`] ?? 0,
-      squares: row?.[`${of}_squares`] ?? 0,
-    };
-    return { ...moments, units: row?.units ?? 0, mean: ratio(moments.sum, moments.n) };
-  };
-
-  const evidence = arms.map((arm) => {
-    const all = unitsOf(arm.name, 'all');
-    return { units: all.units, all, diverged: unitsOf(arm.name, 'diverged') };
+  const totalsOf = (arm: string, scope: keyof Scoped) =>
+    totals.find((total) => total.arm === arm && total.scope === scope);
+  const scopedOf = (arm: string, of: Summed): Scoped => ({
+    all: momentsOf(totalsOf(arm, 'all'), of),
+    diverged: momentsOf(totalsOf(arm, 'diverged'), of),
   });
-  const { winner, summary, mismatch, differences } = compareArms(experiment, evidence);
+  const given = metric === 'reward_per_request' ? 'reward' : metric;
+
+  const evidence = arms.map(({ name: arm }) => ({
+    units: totalsOf(arm, 'all')?.units ?? 0,
+    ...scopedOf(arm, given),
+    overRequests: {
+      rate: scopedOf(arm, `${given}_rate`),
+      perRequest: scopedOf(arm, `${given}_per_request`),
+      hasRewards: scopedOf(arm, 'reward').all.n > 0,
+    },
+  }));
+  const { measured, winner, summary, warnings, mismatch, differences } = compareArms(
+    experiment,
+    evidence,
+  );
   const outside = sumsOf('');
   return {
     experiment,
     winner,
     summary,
+    measure: measured.measure,
+    warnings,
     sample_ratio_mismatch: mismatch,
     left_out: { overridden: outside.left_overridden, unavailable: outside.left_unavailable },
     arms: arms.map((arm, index) => {
       const sums = sumsOf(`${name}/${arm.name}`);
-      const { units, all, diverged } = evidence[index]!;
+      const { all, diverged } = measured.arms[index]!;
+      const overall = (of: Summed) => meanOf(scopedOf(arm.name, of).all);
       return {
         name: arm.name,
         ...figuresOf(sums),
-        units,
-        accuracy: unitsOf(arm.name, 'all', 'accuracy').mean,
-        mean_reward: unitsOf(arm.name, 'all', 'reward').mean,
-        feedback_rate: ratio(
-          { outcome: sums.outcomes, reward: sums.rewarded, accuracy: sums.graded }[metric],
-          sums.requests,
-        ),
-        mean: all.mean,
+        units: evidence[index]!.units,
+        accuracy: overall('accuracy'),
+        mean_reward: overall('reward'),
+        reward_per_request: overall('reward_per_request'),
+        feedback_rate: ratio(sums[METRIC_COLUMNS[given][0]], sums.requests),
+        mean: meanOf(all),
         difference: differences[index]!.all,
         diverged: {
           requests: sums.diverged,
-          units: diverged.units,
-          mean: diverged.mean,
+          units: totalsOf(arm.name, 'diverged')?.units ?? 0,
+          mean: meanOf(diverged),
           difference: differences[index]!.diverged,
         },
       };

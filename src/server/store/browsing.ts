@@ -2,6 +2,7 @@
 import { and, desc, eq, gt, isNotNull, lt, sql } from 'drizzle-orm';
 import type { Database } from './log';
 import { LABELLED, requests, texts } from './schema';
+import { isTheirs } from './users';
 
 /** D1 runs one query at a time, so a search for something rare must not read the whole log. */
 const MOST_SCANNED = 50_000;
@@ -12,6 +13,7 @@ export interface RowFilters {
   domain?: string;
   /** A keyed hash. */
   user?: string;
+  key?: string;
   degraded?: boolean;
   wrong?: boolean;
   stored?: boolean;
@@ -24,8 +26,8 @@ const QUESTION = sql<
 
 /** `next` is the `before` of the following page, or null at the end of the log. */
 export async function readRows(db: Database, filters: RowFilters, limit: number) {
-  const { before = '~', domain, user, degraded, wrong, stored } = filters;
-  const searches = [domain, degraded, wrong, stored].some((filter) => filter !== undefined);
+  const { before = '~', domain, user, key, degraded, wrong, stored } = filters;
+  const searches = [domain, key, degraded, wrong, stored].some((filter) => filter !== undefined);
   const floor = searches && !user ? await floorOfScan(db.$client, before, filters) : null;
   const is = (condition: string, wanted?: boolean) =>
     wanted === undefined ? undefined : sql.raw(wanted ? condition : `(${condition}) is not true`);
@@ -44,7 +46,8 @@ export async function readRows(db: Database, filters: RowFilters, limit: number)
         lt(requests.id, before),
         floor ? gt(requests.id, floor.below) : undefined,
         domain === undefined ? undefined : eq(requests.domain, domain),
-        user === undefined ? undefined : eq(requests.user, user),
+        user === undefined ? undefined : isTheirs({ user }),
+        key === undefined ? undefined : eq(requests.key, key),
         is('degraded is not null', degraded),
         is(`(${LABELLED}) and not correct`, wrong),
         is('requests.id in (select id from texts)', stored),

@@ -31,6 +31,7 @@ export function ballotsIn(row: BallotColumns & Pick<Row, 'answer_rules'>): Ballo
     standsAlone: group === null && row.answer_rules?.standAlone,
     calling: row.answer_rules?.calling?.includes(index),
     unparsed: row.answer_rules?.unparsed?.includes(index),
+    copyOf: row.answer_rules?.copies?.find((copies) => copies.includes(index))?.[0],
     complete: group !== INCOMPLETE,
     score: row.candidate_scores[index]!,
   }));

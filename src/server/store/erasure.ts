@@ -1,48 +1,90 @@
-/** Deletes one user's data, and keeps out what of it is still on its way to the log. */
-import { eq } from 'drizzle-orm';
+/** Deletes one person's data, and keeps out what of it is still on its way to the log. */
+import { and, eq, sql, type SQL } from 'drizzle-orm';
+import { SQLiteSyncDialect } from 'drizzle-orm/sqlite-core';
 import type { Database } from './log';
-import { BATCH_ROWS, MAX_BATCHES, withRoom } from './retention';
-import { GRAIN_MS } from './rollups';
-import { erasures } from './schema';
+import { withRoom } from './retention';
+import { GRAIN_MS, leavingUnits } from './rollups';
+import { erasures, LABELLED, requests } from './schema';
 import { idAt } from './sql';
+import { isTheirs, subjectOf, type Person } from './users';
 
-const MARK_USER = `insert into erasures (subject, at) values (?1, ?2)
-  on conflict do update set at = max(at, excluded.at)`;
+/** Each takes up to nine queries, and the Free plan allows 50. */
+const MAX_ROUNDS = 4;
+const ROUND_ROWS = 2_500;
 
-/** Only a request of the last day can have feedback waiting for it. */
-const MARK_REQUESTS = `insert or ignore into erasures (subject, at)
-  select id, ?2 from requests where user = ?1 and id > ?3`;
-
-const THEIRS = `select id from requests where user = ?1 limit ${BATCH_ROWS}`;
-
-/** `requests` comes last, since the others find their rows through it. */
-const DELETE = [
-  'delete from units where experiment in (select name from experiments) and unit = ?1',
-  ...['texts', 'step_scores', 'requests'].map(
-    (table) => `delete from ${table} where id in (${THEIRS})`,
-  ),
-];
-
-/** Deletes a user's requests, by the hash of their name. Totals keep their anonymous share. */
+/** Totals keep their anonymous share, unless it is part of a unit that has other people's requests. */
 export async function deleteUserRows(
-  d1: D1Database,
-  user: string,
+  db: Database,
+  person: Person,
   now: number,
 ): Promise<{ deleted: number; done: boolean }> {
-  await withRoom(d1, () =>
-    d1.batch([
-      d1.prepare(MARK_USER).bind(user, now),
-      d1.prepare(MARK_REQUESTS).bind(user, now, idAt(now - GRAIN_MS.day)),
-    ]),
-  );
+  const d1 = db.$client;
+  const prepare = (query: SQL) => {
+    const { sql: text, params } = new SQLiteSyncDialect().sqlToQuery(query);
+    return d1.prepare(text).bind(...params);
+  };
+  await withRoom(d1, () => d1.batch(marks(person, now).map(prepare)));
+  const shared = await sharedUnits(db, person);
+
   let deleted = 0;
-  for (let batch = 0; batch < MAX_BATCHES / DELETE.length; batch++) {
-    const results = await d1.batch(DELETE.map((query) => d1.prepare(query).bind(user)));
-    const { changes } = results.at(-1)!.meta;
-    deleted += changes;
-    if (changes < BATCH_ROWS) return { deleted, done: true };
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const { id, user, experiment, arm } = requests;
+    const rows = await db
+      .select({ id, user, experiment, arm })
+      .from(requests)
+      .where(isTheirs(person))
+      .limit(ROUND_ROWS);
+    const ids = listOf(rows.map((row) => row.id));
+    const units = new Set([person.user, ...rows.map((row) => row.user)]);
+    const ownUnits = listOf([...units].filter((unit) => !shared.has(unit)));
+    const results = await d1.batch([
+      ...leavingUnits(
+        d1,
+        rows.filter((row) => shared.has(row.user)),
+      ),
+      ...[
+        sql`delete from units where experiment in (select name from experiments) and unit in ${ownUnits}`,
+        ...['texts', 'step_scores', 'requests'].map(
+          (table) => sql`delete from ${sql.raw(table)} where id in ${ids}`,
+        ),
+      ].map(prepare),
+    ]);
+    deleted += results.at(-1)!.meta.changes;
+    if (rows.length < ROUND_ROWS) return { deleted, done: true };
   }
   return { deleted, done: false };
+}
+
+const listOf = (values: unknown[]): SQL =>
+  sql`(select value from json_each(${JSON.stringify(values)}))`;
+
+/** What must be on record before any row goes, so that an erasure that fails halfway can be repeated. */
+function marks(person: Person, now: number): SQL[] {
+  const theirs = isTheirs(person);
+  return [
+    sql`insert into erasures (subject, at) values (${subjectOf(person)}, ${now})
+      on conflict do update set at = max(at, excluded.at)`,
+    // Only a request of the last day can have feedback waiting for it.
+    sql`insert or ignore into erasures (subject, at)
+      select id, ${now} from requests where ${theirs} and +id > ${idAt(now - GRAIN_MS.day)}`,
+    sql`update fits set withheld = true where exists (
+      select 1 from requests where ${theirs} and (${sql.raw(LABELLED)})
+        and requests.scorer = fits.scorer and requests.created_at <= fits.created_at
+        and (fits.domain is null or requests.domain = fits.domain)
+        and exists (select 1 from json_each(fits.predictors)
+          where coalesce(value ->> '$.origin.key', requests.key) = requests.key))`,
+  ];
+}
+
+/** An experiment's unit is a `user` under any key, so these also hold requests that must stay. */
+async function sharedUnits(db: Database, person: Person): Promise<Set<string | null>> {
+  const theirs = isTheirs(person);
+  const named = sql`(select user from requests where ${theirs} union select ${person.user})`;
+  const found = await db
+    .selectDistinct({ user: requests.user })
+    .from(requests)
+    .where(and(sql`${requests.user} in ${named}`, sql`(${theirs}) is not true`));
+  return new Set(found.map(({ user }) => user));
 }
 
 export async function wasErased(db: Database, requestId: string): Promise<boolean> {

@@ -2,6 +2,7 @@
 import { and, asc, eq, gt, gte, lte, sql } from 'drizzle-orm';
 import type { Database } from './log';
 import { requests, texts } from './schema';
+import { isTheirs, type Person } from './users';
 
 /** A Worker on the Free plan may make 50 queries. */
 const EXPORT = { pages: 40, pageBytes: 4_000_000 };
@@ -46,7 +47,7 @@ export async function readExportPage(
 const USER_PAGE = { requests: 1_000, bytes: 4_000_000 };
 
 /** The ids of as many of a user's requests after `after` as make one page. */
-export async function planUserExport(db: Database, user: string, after: string) {
+export async function planUserExport(db: Database, person: Person, after: string) {
   const sizes = await db
     .select({
       id: requests.id,
@@ -54,7 +55,7 @@ export async function planUserExport(db: Database, user: string, after: string) 
     })
     .from(requests)
     .leftJoin(texts, eq(texts.id, requests.id))
-    .where(and(eq(requests.user, user), gt(requests.id, after)))
+    .where(and(isTheirs(person), gt(requests.id, after)))
     .orderBy(asc(requests.id))
     .limit(USER_PAGE.requests + 1);
   let total = 0;

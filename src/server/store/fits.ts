@@ -1,5 +1,5 @@
 /** Reads and writes fits, and reads what has become of their confidences. */
-import { desc, eq, sql } from 'drizzle-orm';
+import { desc, eq, getTableColumns, sql } from 'drizzle-orm';
 import { BINS, type Bin } from '../../fitting/calibration';
 import type { Fit } from '../../ranking/fit';
 import type { Database } from './log';
@@ -15,8 +15,8 @@ const SINCE = `select fit, count(*) as requests, avg(confidence) as confidence, 
 
 /** What requests need of them. */
 export function readFits(db: Database): Promise<Fit[]> {
-  const { id, scorer, domain, reducer, predictors } = fits;
-  return db.select({ id, scorer, domain, reducer, predictors }).from(fits);
+  const { created_at, assessment, ...columns } = getTableColumns(fits);
+  return db.select(columns).from(fits);
 }
 
 /** Newest first. */

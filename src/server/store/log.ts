@@ -6,10 +6,11 @@ import { withRoom } from './retention';
 import { GRAIN_MS, recounting } from './rollups';
 import { requests, stepScores, texts, type Row } from './schema';
 import { rowsFromJson } from './sql';
+import { subjectsOf } from './users';
 
 export type Database = DrizzleD1Database & { $client: D1Database };
 
-/** `?1` lists each row's id, user and time. One made before its user's erasure is erased as well. */
+/** `?1` lists a row's id, one of its subjects and its time. One made before its user's erasure is erased as well. */
 const MARK_ERASED = `insert or ignore into erasures (subject, at)
   select value ->> 0, at from json_each(?1) join erasures on subject = value ->> 1 and at >= value ->> 2`;
 
@@ -57,7 +58,7 @@ export async function writeEntries(
   const statements = recounting(d1, rows, [
     ...forAny(
       MARK_ERASED,
-      rows.flatMap(({ id, user, created_at }) => (user ? [[id, user, created_at]] : [])),
+      rows.flatMap((row) => subjectsOf(row).map((subject) => [row.id, subject, row.created_at])),
     ),
     ...forAny(INSERT_ROWS, rows),
     ...beside('step_scores (id, scores)', '*', scores),

@@ -2,9 +2,9 @@
 import { GRAIN_MS } from './rollups';
 import { idAt } from './sql';
 
-export const BATCH_ROWS = 1_000;
+const BATCH_ROWS = 1_000;
 /** With the reads beside them, under the Free plan's 50 queries. */
-export const MAX_BATCHES = 40;
+const MAX_BATCHES = 40;
 /** Past this share of the capacity, the oldest detail makes room. */
 const NEARLY_FULL = 0.9;
 

@@ -4,12 +4,13 @@
  * So a write that is repeated, or feedback that is corrected, is never counted twice.
  */
 import type { Entry } from './entry';
-import { armTotals, LATENCY_MS, traffic, units } from './schema';
+import { armTotals, LATENCY_MS, METRIC_COLUMNS, traffic, units } from './schema';
 import { addTo } from './sql';
 
 export const GRAIN_MS = { hour: 3_600_000, day: 86_400_000 } as const;
 
 const CHANGED = 'id in (select value from json_each(?1))';
+const OF_UNITS = '(experiment, unit) in (select value ->> 0, value ->> 1 from json_each(?1))';
 
 const FEEDBACK = {
   graded: 'correct is not null',
@@ -57,50 +58,77 @@ const TRAFFIC = addTo(
 const UNITS = addTo(
   units,
   { experiment: 'experiment', unit: 'coalesce(user, id)', scope: 'scope', arm: 'arm' },
-  FEEDBACK,
+  { requests: '1', ...FEEDBACK },
   `requests, (select 'all' scope union all select 'diverged')
    where ${CHANGED} and arm is not null and (scope = 'all' or diverged)`,
 );
 
-/** A unit without feedback has a null mean, which counts as nothing and not as zero. */
-const momentsOf = (metric: string, mean: string) => ({
-  [`${metric}_n`]: `${mean} is not null`,
-  [`${metric}_sum`]: mean,
-  [`${metric}_squares`]: `pow(${mean}, 2)`,
-});
+const sumsOf = (name: string, value: string): [string, string][] => [
+  [`${name}_sum`, value],
+  [`${name}_squares`, `pow(${value}, 2)`],
+];
+
+const MOMENTS = Object.entries(METRIC_COLUMNS).flatMap(
+  ([metric, [given, sum]]): [string, string][] => [
+    // A unit without feedback has a null mean, which counts as nothing and not as zero.
+    [`${metric}_n`, `${given} > 0`],
+    ...sumsOf(metric, `1.0 * ${sum} / ${given}`),
+    ...sumsOf(`${metric}_rate`, `1.0 * ${given} / requests`),
+    ...sumsOf(`${metric}_per_request`, `1.0 * ${sum} / requests`),
+  ],
+);
 
 const ARM_TOTALS = addTo(
   armTotals,
   { experiment: 'experiment', arm: 'arm', scope: 'scope' },
-  {
-    units: '1',
-    ...momentsOf('accuracy', '1.0 * correct / graded'),
-    ...momentsOf('reward', 'reward_sum / rewarded'),
-    ...momentsOf('outcome', 'outcome_sum / outcomes'),
-  },
-  'units where (experiment, unit) in (select value ->> 0, value ->> 1 from json_each(?1))',
+  { units: '1', counted: '1', ...Object.fromEntries(MOMENTS) },
+  `units where ${OF_UNITS}`,
 );
+
+const DELETE_EMPTY_UNITS = `delete from units where ${OF_UNITS} and requests <= 0`;
+
+type Counted = readonly Pick<Entry['row'], 'id' | 'user' | 'experiment' | 'arm'>[];
 
 /** The statements for one batch: `change`, between those that keep the sums over `rows` right. */
 export function recounting(
   d1: D1Database,
-  rows: readonly Pick<Entry['row'], 'id' | 'user' | 'experiment' | 'arm'>[],
+  rows: Counted,
   change: D1PreparedStatement[],
 ): D1PreparedStatement[] {
-  const ids = JSON.stringify(rows.map(({ id }) => id));
-  const enrolled = rows
-    .filter(({ arm }) => arm)
-    .map(({ experiment, user, id }) => [experiment, user ?? id]);
+  const { ids, enrolled } = keysOf(rows);
   // Arms sum over units, so they are the last to be put back and the first to be taken out.
   const rollups = [
     [TRAFFIC, ids],
-    ...(enrolled.length > 0
+    ...(enrolled
       ? [
           [UNITS, ids],
-          [ARM_TOTALS, JSON.stringify(enrolled)],
+          [ARM_TOTALS, enrolled],
         ]
       : []),
   ];
   const add = (sign: number) => rollups.map(([query, keys]) => d1.prepare(query!).bind(keys, sign));
   return [...add(-1).reverse(), ...change, ...add(1)];
+}
+
+/** The statements that take `rows` out of their experiments for good, and leave their units' other requests. */
+export function leavingUnits(d1: D1Database, rows: Counted): D1PreparedStatement[] {
+  const { ids, enrolled } = keysOf(rows);
+  if (!enrolled) return [];
+  return [
+    d1.prepare(ARM_TOTALS).bind(enrolled, -1),
+    d1.prepare(UNITS).bind(ids, -1),
+    d1.prepare(DELETE_EMPTY_UNITS).bind(enrolled),
+    d1.prepare(ARM_TOTALS).bind(enrolled, 1),
+  ];
+}
+
+/** As JSON: the rows' ids, and their units if any row is in an experiment. */
+function keysOf(rows: Counted): { ids: string; enrolled?: string } {
+  const units = rows
+    .filter(({ arm }) => arm)
+    .map(({ experiment, user, id }) => [experiment, user ?? id]);
+  return {
+    ids: JSON.stringify(rows.map(({ id }) => id)),
+    enrolled: units.length > 0 ? JSON.stringify(units) : undefined,
+  };
 }

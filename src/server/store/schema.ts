@@ -23,6 +23,8 @@ export interface AnswerRules extends Comparison {
   /** The candidates that called a tool, and those among them that could not be served for writing it as text. */
   calling?: number[];
   unparsed?: number[];
+  /** Each set of candidates that are copies of one long text. */
+  copies?: number[][];
 }
 
 /** One row for each valid request. It holds none of the caller's text. Times are ms since 1970. */
@@ -37,8 +39,14 @@ export const requests = sqliteTable(
     domain: text(),
     /** A keyed hash. */
     user: text(),
+    /** The same of a chat request's `safety_identifier`, where it has another `user` as well. */
+    other_user: text(),
+    /** A short keyed hash of the conversation, by which a fit counts a repeated question once. */
+    question_hash: text(),
 
     scorer: text(),
+    /** Null for supplied scores, where our back end was not called, and in rows of earlier releases. */
+    scorer_version: text(),
     reducer: text(),
     aggregator: text(),
     b: real(),
@@ -105,6 +113,9 @@ export const requests = sqliteTable(
     index('requests_by_user')
       .on(row.user)
       .where(sql`user is not null`),
+    index('requests_by_other_user')
+      .on(row.other_user)
+      .where(sql`other_user is not null`),
     // With all that decides whether replay or a fit can use a request, so that they need not read its row.
     index('requests_labelled')
       .on(
@@ -165,7 +176,7 @@ export const fingerprints = sqliteTable('fingerprints', {
 export const erasures = sqliteTable(
   'erasures',
   {
-    /** A user's keyed hash, or the id of one of their requests. */
+    /** A user's keyed hash, alone or with a space and a key's name, or the id of one of their requests. */
     subject: text().primaryKey(),
     at: integer().notNull(),
   },
@@ -194,6 +205,9 @@ export const experiments = sqliteTable('experiments', {
 export const fits = sqliteTable('fits', {
   id: text().primaryKey(),
   scorer: text().notNull(),
+  scorer_version: text(),
+  /** Set from the erasure of a user whom it may have learnt from, until it is made again. */
+  withheld: flag().notNull().default(false),
   domain: text(),
   reducer: text().$type<Fit['reducer']>().notNull(),
   created_at: integer().notNull(),
@@ -289,6 +303,7 @@ export const units = sqliteTable(
     unit: text().notNull(),
     scope: scope(),
     arm: text().notNull(),
+    requests: count().default(1),
     graded: count(),
     correct: count(),
     rewarded: count(),
@@ -298,6 +313,27 @@ export const units = sqliteTable(
   },
   (row) => [primaryKey({ columns: [row.experiment, row.unit, row.scope] })],
 );
+
+/** Each metric's columns in `units`: how many requests have feedback for it, and what that adds up to. */
+export const METRIC_COLUMNS = {
+  accuracy: ['graded', 'correct'],
+  reward: ['rewarded', 'reward_sum'],
+  outcome: ['outcomes', 'outcome_sum'],
+} as const;
+
+/** Over all of a unit's requests: the share with feedback, and the mean with none counting as 0. */
+type OverRequests = `${keyof typeof METRIC_COLUMNS}_${'rate' | 'per_request'}_${'sum' | 'squares'}`;
+
+const total = () => real().notNull().default(0);
+
+const overRequests = Object.fromEntries(
+  Object.keys(METRIC_COLUMNS).flatMap((metric) =>
+    ['rate_sum', 'rate_squares', 'per_request_sum', 'per_request_squares'].map((part) => [
+      `${metric}_${part}`,
+      total(),
+    ]),
+  ),
+) as Record<OverRequests, ReturnType<typeof total>>;
 
 /** Sums over each arm's units, of each unit's own mean. */
 export const armTotals = sqliteTable(
@@ -316,6 +352,9 @@ export const armTotals = sqliteTable(
     outcome_n: count(),
     outcome_sum: real().notNull(),
     outcome_squares: real().notNull(),
+    /** The units behind the columns below, which lack any that were deleted before those existed. */
+    counted: count().default(0),
+    ...overRequests,
   },
   (row) => [primaryKey({ columns: [row.experiment, row.arm, row.scope] })],
 );

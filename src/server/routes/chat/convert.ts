@@ -33,13 +33,15 @@ export function readChatRequest(
   if (needsSample && given.search && given.search !== 'sample') {
     throw new StepvoteError('unsupported', 'works only with the sample search', needsSample);
   }
+  const [user, otherUser] = [...new Set([body.user, body.safety_identifier])].filter(Boolean);
   const request = {
     ...given,
     ...demanded,
     ...(needsSample && { search: 'sample' as const }),
     messages,
     max_completion_tokens: body.max_completion_tokens ?? body.max_tokens,
-    user: body.user,
+    user,
+    otherUser,
     store: given.store ?? body.store,
   };
   const chat = {

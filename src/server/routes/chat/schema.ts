@@ -49,6 +49,7 @@ export const ChatCompletionRequest = providerObject({
   temperature: z.number().min(0).max(2).nullish(),
   top_p: z.number().min(0).max(1).nullish(),
   seed: z.int().nullish(),
+  safety_identifier: z.string().nullish().describe('Names the user, as `user` does.'),
   response_format: z.looseObject({ type: z.string() }).nullish(),
   tools: listOf(z.looseObject({}), 1024, 0).nullish(),
 }).meta({
