@@ -22,6 +22,7 @@ async function replay(
   }));
   const scorer: Scorer = {
     name: 'recorded',
+    settings: '',
     kind: 'recorded',
     timeoutMs: 30_000,
     maxCalls: Infinity,

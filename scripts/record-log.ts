@@ -9,7 +9,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startWorker } from '../src/cli/local/worker';
 import { Stepvote, type RerankRequest } from '../src/client';
-import { MIN_LABELS } from '../src/fitting/train';
+import { MIN_LABELS } from '../src/fitting/learn';
 
 const folder = process.argv[2];
 if (!folder) throw new Error('Give a folder.');

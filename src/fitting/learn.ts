@@ -20,12 +20,17 @@ export const MIN_LABELS = 100;
 const MIN_DISSENT = 5;
 /** From this many labels on, it is worth saying that they are one-sided. */
 const ENOUGH_TO_TELL = 20;
+/** A bias that is not ruled out is worth a warning from this size on. */
+const WORRYING_BIAS = 0.1;
 
 export interface Accepted extends Trained {
   bias: Bias | null;
 }
 
-export interface Refusal extends Notice, Pick<Observed, 'origin' | 'kind' | 'scoring'> {
+/** Something to say of one predictor. */
+export type Finding = Notice & Pick<Observed, 'origin' | 'kind' | 'scoring'>;
+
+export interface Refusal extends Finding {
   code: 'too_few_labels' | 'labels_one_sided' | 'labels_biased';
   labels: number;
 }
@@ -135,6 +140,15 @@ function* attempt(
     `The requests with feedback look ${seem} than ${bias.unlabelled} recent ones without it, so a confidence would be wrong for those.`,
     `Either ${missing} replies are rated less often, or the traffic has changed. Give gold answers to a random sample of it.`,
   );
+}
+
+/** Few labels, or a weak scorer, can hide a bias from the check. */
+export function doubtsAbout({ bias, predictor: { origin, kind, scoring } }: Accepted): Finding[] {
+  const most = Math.min(1, Math.max(0, ...(bias?.interval.map(Math.abs) ?? [])));
+  const message = `The check against unlabelled requests cannot rule out a bias of ${most.toFixed(2)} in the confidence. Trust it only if these requests were labelled at random.`;
+  return most > WORRYING_BIAS
+    ? [{ origin, kind, scoring, code: 'bias_not_ruled_out', message }]
+    : [];
 }
 
 export function tooFew(count: number): string {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { judgeOf, tryStrategies } from '../../src/evaluation/strategies';
+import { finish } from '../../src/lib/work';
 import { REDUCER_NAMES } from '../../src/ranking/reducers';
 import { rank } from '../support/ranking';
 
@@ -38,7 +39,8 @@ const poolOf = (right: number[], wrong: number[]) =>
   [right, wrong].flatMap((scores, group) =>
     scores.map((score) => ({ group, complete: true, scores: [score], right: group === 0 })),
   );
-const logitTrial = (pools) => tryStrategies(pools).find(({ aggregator }) => aggregator === 'logit');
+const logitTrial = (pools) =>
+  finish(tryStrategies(pools)).find(({ aggregator }) => aggregator === 'logit');
 
 test('b is fitted where both kinds of pool need it', () => {
   // The first needs b above 0.64, the second below 0.73.

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
-import { fitHeldOut } from '../../src/evaluation/strategies';
+import { draftFrom, heldOutFor } from '../../src/evaluation/held-out';
 import { calibrationOf } from '../../src/fitting/calibration';
 import { scoredLazily } from '../../src/fitting/labels';
 import { regress } from '../../src/fitting/regression';
 import { train } from '../../src/fitting/train';
 import { mean, range } from '../../src/lib/numbers';
 import { seeded, shuffled } from '../../src/lib/random';
+import { finish } from '../../src/lib/work';
 import { weigher } from '../../src/ranking/aggregators';
 import { FEATURES_VERSION } from '../../src/ranking/features';
 import { chancesIn, weighByChance } from '../../src/ranking/fit';
@@ -25,8 +26,9 @@ const pools = (count, size = 8) =>
 const labelled = (some) =>
   some.map((pool, index) => ({ kind: 'free', scoring: 'full', fold: index % 5, pool }));
 
-const [full, lazy] = train(labelled(pools(800)), ['full', 'lazy']).map(
-  ({ predictor }) => predictor,
+const seen = labelled(pools(800));
+const [full, lazy] = (['full', 'lazy'] as const).map(
+  (scoring) => finish(train(seen, scoring)).predictor,
 );
 const unseen = pools(3000);
 
@@ -45,7 +47,7 @@ test('the regression finds the weights that made its data', () => {
     return { rows: [x, -x].map((value) => [1, value]), targets, weight: 1e5 };
   });
   for (const start of [0, 30])
-    expect(regress(examples, [-start, start])).toEqual([
+    expect(finish(regress(examples, [-start, start]))).toEqual([
       expect.closeTo(0.5, 2),
       expect.closeTo(1.5, 2),
     ]);
@@ -85,11 +87,11 @@ test('the fitted vote learns which model to trust, and takes an unknown one for 
 });
 
 test('lone candidates give no confidence for a vote, and huge pools are cut to bound the work', () => {
-  const [lone] = train(labelled(pools(100, 1)), ['full']);
+  const lone = finish(train(labelled(pools(100, 1)), 'full'));
   expect(chancesIn(pools(1, 2)[0], lone.predictor)).toEqual([null, null]);
 
   const huge = labelled(pools(600, 100));
-  const [{ predictor, labels }] = train(huge, ['full']);
+  const { predictor, labels } = finish(train(huge, 'full'));
   expect([predictor.sizes, labels.length < 600, labels.at(-1)]).toEqual([
     [1, 32],
     true,
@@ -134,7 +136,7 @@ test('rewards give a confidence only at the sizes that they were given for', () 
     }));
     return { ...one, pool, served };
   });
-  const [{ predictor }] = train(rewarded, ['full']);
+  const { predictor } = finish(train(rewarded, 'full'));
   expect(errorOf(pools(3000, 4), predictor, weigher('wmv'))).toBeLessThan(0.05);
   expect(chancesIn(pools(1, 2)[0], predictor)).toEqual([null, null]);
 });
@@ -146,7 +148,10 @@ test("no pool is judged by weights that saw its own question's labels", () => {
     question: `Q${index === 7 ? 0 : index}`,
     pool: pool.map((one) => ({ ...one, scores: [one.score], right: one.outcome === 1 })),
   }));
-  const weights = () => fitHeldOut(questions, 'min').heldOut.map((predictor) => predictor.weights);
+  const weights = () =>
+    heldOutFor(questions, finish(draftFrom(questions, 'min'))).heldOut.map(
+      (predictor) => predictor.weights,
+    );
   const before = weights();
   const { pool } = questions[7];
   for (const candidate of pool)

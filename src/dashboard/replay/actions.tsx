@@ -1,11 +1,12 @@
 /** What to do about a replay: fit on its requests, or try its best strategy on live ones. */
-import { useState } from 'preact/hooks';
+import type { ComponentChildren } from 'preact';
+import { useContext, useState } from 'preact/hooks';
 import type { Arm } from '../../experiments/arms';
 import type { ExperimentChange } from '../../experiments/definition';
 import { strategyInForce } from '../../experiments/winners';
-import type { ListedFit } from '../../server/routes/fits';
+import type { MadeFit } from '../../server/routes/fits';
 import type { Replay } from '../../server/routes/replay';
-import { useAction, type Call } from '../api';
+import { Reloads, useAction, type Call } from '../api';
 import { useExperiments } from '../experiments/list';
 import { percent, plural } from '../format';
 import { useScorerNames } from '../ranking/strategy';
@@ -22,15 +23,10 @@ interface Props {
 
 export function Actions({ replay: { scorer, strategies }, domain }: Props) {
   const { busy, error, run } = useAction();
-  const [made, setMade] = useState<ListedFit>();
-  const { data, reload } = useExperiments();
+  const { data } = useExperiments();
   const [firstScorer] = useScorerNames();
   const { aggregator, reducer, b, in_use } = strategies[0]!;
 
-  const fit = async (call: Call) => {
-    setMade(await call<ListedFit>('POST', '/fits', { scorer, domain }));
-    reload();
-  };
   const experiment = async (call: Call) => {
     const usual = strategyInForce(data?.experiments ?? [], domain).scorer ?? firstScorer;
     const named = scorer === usual || scorer === 'supplied' ? null : scorer;
@@ -42,7 +38,7 @@ export function Actions({ replay: { scorer, strategies }, domain }: Props) {
     const control: Arm = in_use
       ? { name: 'one-sample', weight: 1, strategy: { aggregator: 'first' } }
       : { name: 'now', weight: 1, strategy: {} };
-    if (aggregator === 'fitted') await fit(call);
+    if (aggregator === 'fitted') await call('POST', '/fits', { scorer, domain });
     const name = `${aggregator}-${new Date().toISOString().slice(0, 19).replace(/\D/g, '')}`;
     await call('PUT', `/experiments/${name}`, {
       status: 'running',
@@ -56,7 +52,7 @@ export function Actions({ replay: { scorer, strategies }, domain }: Props) {
 
   return (
     <>
-      <div class="row centred">
+      <FitButton scorer={scorer} domain={domain}>
         <button
           class="primary"
           aria-disabled={busy}
@@ -66,19 +62,7 @@ export function Actions({ replay: { scorer, strategies }, domain }: Props) {
         >
           Start an experiment
         </button>
-        <button
-          aria-disabled={busy}
-          onClick={() => {
-            run(fit);
-          }}
-        >
-          Make a fit
-        </button>
-        <span role="status">
-          {made &&
-            `Fitted on ${plural(made.labels, 'request')}, with a calibration error of ${percent(made.calibration_error)}.`}
-        </span>
-      </div>
+      </FitButton>
       <Failure error={error} />
       <small>
         The experiment tries the best strategy against{' '}
@@ -86,6 +70,43 @@ export function Actions({ replay: { scorer, strategies }, domain }: Props) {
         {domain === null ? 'all traffic' : `the traffic in ${domain}`}. A fit gives replies a
         confidence, and lets the aggregator fitted vote.
       </small>
+    </>
+  );
+}
+
+interface FitProps {
+  scorer: string;
+  domain: string | null;
+  /** Other buttons for its row. */
+  children?: ComponentChildren;
+}
+
+export function FitButton({ scorer, domain, children }: FitProps) {
+  const { busy, error, run } = useAction();
+  const [, reload] = useContext(Reloads);
+  const [made, setMade] = useState<MadeFit>();
+  const fit = () => {
+    run(async (call) => {
+      setMade(await call<MadeFit>('POST', '/fits', { scorer, domain }));
+      reload();
+    });
+  };
+  return (
+    <>
+      <div class="row centred">
+        {children}
+        <button aria-disabled={busy} onClick={fit}>
+          Make a fit
+        </button>
+        <span role="status">
+          {made &&
+            `Fitted on ${plural(made.labels, 'request')}, with a calibration error of ${percent(made.calibration_error)}.`}
+        </span>
+      </div>
+      {made?.warnings.map(({ message }) => (
+        <small>{message}</small>
+      ))}
+      <Failure error={error} />
     </>
   );
 }

@@ -7,6 +7,14 @@ import { figure, Table } from '../ui/table';
 
 type Fit = FitList['fits'][number];
 
+function scopeOf({ withheld, scorer_version, kinds }: Fit): string {
+  if (withheld) return 'Nothing, since a user was erased. Fit again.';
+  const origins = kinds.map(({ key = 'any key', generator }) =>
+    generator ? `${key} on ${generator}` : key,
+  );
+  return [...new Set(origins)].join(', ') + (scorer_version ? `; version ${scorer_version}` : '');
+}
+
 /** The fits in force, if there are any. */
 export function Fits() {
   const { data, reload } = useQuery<FitList>('/fits');
@@ -28,6 +36,7 @@ export function Fits() {
         columns={[
           { title: 'Scorer', cell: ({ scorer }) => scorer },
           { title: 'Domain', cell: ({ domain }) => domain ?? 'All' },
+          { title: 'Applies to', kind: 'text', cell: scopeOf },
           { title: 'Made', cell: ({ created_at }) => time(created_at) },
           figure('Labels', ({ labels }) => count(labels)),
           figure('Calibration error', ({ calibration_error }) => percent(calibration_error)),

@@ -9,6 +9,7 @@ import { Form, Input } from '../ui/fields';
 import { Page } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
 import { Fits } from './fits';
+import { ScorerRewards } from './rewards';
 import { ScorerReplay } from './scorer';
 
 export function ReplayPage() {
@@ -25,7 +26,7 @@ export function ReplayPage() {
   return (
     <Page
       title="Replay"
-      lead="Every way of voting, run again on the newest requests that have a gold answer."
+      lead="Every way of voting, run again on the newest requests that have feedback."
       actions={
         <Form class="row" onSubmit={apply}>
           <Input label="Domain" placeholder="All" value={typed} onChange={setTyped} />
@@ -34,24 +35,47 @@ export function ReplayPage() {
       }
     >
       <Loaded query={query}>
-        {({ scorers }) =>
-          scorers.length > 0 ? (
-            scorers.map((replay) => <ScorerReplay replay={replay} domain={domain || null} />)
-          ) : (
-            <Empty title={domain ? `Nothing to replay in ${domain}` : 'Nothing to replay yet'}>
-              <p>
-                Give the right answer to requests that were scored in full: on{' '}
-                <a href="#/requests">their pages</a>, or to <code>POST /feedback</code> as{' '}
-                <code>gold</code>.
-              </p>
-            </Empty>
-          )
-        }
+        {(replay) => <Results replay={replay} domain={domain || null} />}
       </Loaded>
       {query.data && <LeftOut {...query.data} />}
       {experiments.data && <InForce {...experiments.data} />}
       <Fits />
     </Page>
+  );
+}
+
+function Results({ replay, domain }: { replay: Replay; domain: string | null }) {
+  const { scorers, rewards, reason } = replay;
+  const all = [...scorers, ...rewards];
+  const nameOf = ({ scorer, scorer_version }: (typeof all)[number]) =>
+    all.some((other) => other.scorer === scorer && other.scorer_version !== scorer_version)
+      ? `${scorer}, version ${scorer_version ?? 'unknown'}`
+      : scorer;
+  const hasGoldFit = (name: string) =>
+    scorers.some((one) => nameOf(one) === name && one.confidence.length > 0);
+  return (
+    <>
+      {reason && (
+        <Empty
+          title={`${rewards.length > 0 ? 'No strategies to rank' : 'Nothing to replay'} ${domain ? `in ${domain}` : 'yet'}`}
+        >
+          <p>
+            {reason} Give the right answer on <a href="#/requests">a request's page</a>, or to{' '}
+            <code>POST /feedback</code> as <code>gold</code>.
+          </p>
+        </Empty>
+      )}
+      {scorers.map((one) => (
+        <ScorerReplay replay={one} name={nameOf(one)} domain={domain} />
+      ))}
+      {rewards.map((one) => (
+        <ScorerRewards
+          rewards={one}
+          name={nameOf(one)}
+          fit={hasGoldFit(nameOf(one)) ? undefined : { domain }}
+        />
+      ))}
+    </>
   );
 }
 

@@ -1,6 +1,6 @@
 /** What replay says of how many candidates to sample, from which model, and when to trust the answer. */
 import type { Replay } from '../../server/routes/replay';
-import { count, decimal, percent } from '../format';
+import { count, decimal, percent, points } from '../format';
 import { figure, Table } from '../ui/table';
 import { namesToFollow } from './charts';
 
@@ -40,6 +40,7 @@ export function Thresholds({ strategy, thresholds, stopping }: Confidence) {
           figure('Samples when stopping', ({ stop }) => decimal(stop.samples)),
           figure('Rounds', ({ stop }) => decimal(stop.rounds)),
           figure('Accuracy when stopping', ({ stop }) => percent(stop.accuracy)),
+          figure('Loss, 95% interval', ({ stop }) => stop.loss.interval.map(points).join(' to ')),
         ]}
       />
     </>

@@ -13,11 +13,18 @@ type Scorer = Replay['scorers'][number];
 type Strategy = Scorer['strategies'][number];
 type Domain = Scorer['domains'][number];
 
-export function ScorerReplay({ replay, domain }: { replay: Scorer; domain: string | null }) {
-  const { scorer, requests, any_right, summary } = replay;
+interface Props {
+  replay: Scorer;
+  /** The scorer's name, with its version where that is needed. */
+  name: string;
+  domain: string | null;
+}
+
+export function ScorerReplay({ replay, name, domain }: Props) {
+  const { requests, any_right, summary, no_confidence } = replay;
   return (
     <Section
-      title={`Scorer ${scorer}`}
+      title={`Scorer ${name}`}
       lead={`${plural(requests, 'request')}. Some candidate was right in ${percent(any_right)} of them, which no strategy can beat.`}
     >
       <Note title="Verdict">
@@ -37,6 +44,7 @@ export function ScorerReplay({ replay, domain }: { replay: Scorer; domain: strin
       {replay.confidence.map((report) => (
         <Thresholds {...report} />
       ))}
+      {no_confidence && <small>These labels support no confidence. {no_confidence}</small>}
     </Section>
   );
 }

@@ -43,7 +43,15 @@ const Fit = z
   })
   .describe('Its figures are cross-validated.');
 
-export type ListedFit = z.infer<typeof Fit>;
+const MadeFit = Fit.extend({
+  id: z.string().nullable().describe('Null in a dry run.'),
+  left_out: LeftOut,
+  warnings: z
+    .array(Notice)
+    .describe('Which requests get no confidence and why, and what is in doubt.'),
+});
+
+export type MadeFit = z.infer<typeof MadeFit>;
 
 const Since = z
   .object({ labels: z.int(), calibration_error: z.number().nullable(), bins: z.array(Bin) })
@@ -61,13 +69,7 @@ export const postFit = route(
     summary: 'Learn a confidence and a vote from the requests that have feedback',
     security: ADMIN_KEY,
     request: { body: jsonBody(FitRequest) },
-    responses: replies(
-      Fit.extend({
-        id: z.string().nullable().describe('Null in a dry run.'),
-        left_out: LeftOut,
-        warnings: z.array(Notice).describe('Which requests get no confidence, and why.'),
-      }),
-    ),
+    responses: replies(MadeFit),
   }),
   async (c) => c.json(await makeFit(servicesOf(c.env), c.req.valid('json')), 200),
 );

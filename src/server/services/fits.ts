@@ -3,7 +3,7 @@ import { v7 as uuid } from 'uuid';
 import type { Services } from '.';
 import { assess } from '../../fitting/assess';
 import { errorOver } from '../../fitting/calibration';
-import { tooFew, type Refusal } from '../../fitting/learn';
+import { doubtsAbout, tooFew, type Finding, type Refusal } from '../../fitting/learn';
 import { StepvoteError } from '../../lib/errors';
 import type { Notice } from '../../lib/fields';
 import { commonest, sum } from '../../lib/numbers';
@@ -56,7 +56,13 @@ export async function makeFit(
   const reply = {
     ...summaryOf(fit),
     left_out: addLeftOut(leftOut, { unused: labels.length - learnt.size }),
-    warnings: [...warnings, ...refusals.map((one) => ({ code: one.code, message: inWords(one) }))],
+    warnings: [
+      ...warnings,
+      ...[...refusals, ...accepted.flatMap(doubtsAbout)].map((one) => ({
+        code: one.code,
+        message: inWords(one),
+      })),
+    ],
   };
   if (dry_run) return { ...reply, id: null };
   await saveFit(db, fit);
@@ -106,7 +112,7 @@ function refusalOf(scorer: string, [nearest]: Refusal[], leftOut: LeftOut): Step
 
 const KINDS = { free: 'free answers', choice: 'multiple choice', open: 'open-ended pools' };
 
-function inWords({ origin, kind, scoring, message }: Refusal): string {
+function inWords({ origin, kind, scoring, message }: Finding): string {
   const generator = origin!.generator ? `, generator ${origin!.generator}` : '';
   return `Key ${origin!.key}${generator}, ${KINDS[kind]}, ${scoring} scoring: ${message}`;
 }
