@@ -39,12 +39,12 @@ UPDATE arm_totals SET (counted,
   outcome_rate_sum, outcome_rate_squares,
   outcome_per_request_sum, outcome_per_request_squares
 ) = (SELECT count(*),
-  total(1.0 * graded / requests), total(pow(1.0 * graded / requests, 2)),
-  total(1.0 * correct / requests), total(pow(1.0 * correct / requests, 2)),
-  total(1.0 * rewarded / requests), total(pow(1.0 * rewarded / requests, 2)),
-  total(1.0 * reward_sum / requests), total(pow(1.0 * reward_sum / requests, 2)),
-  total(1.0 * outcomes / requests), total(pow(1.0 * outcomes / requests, 2)),
-  total(1.0 * outcome_sum / requests), total(pow(1.0 * outcome_sum / requests, 2))
+  total(1.0 * graded / requests), total(1.0 * graded * graded / requests / requests),
+  total(1.0 * correct / requests), total(1.0 * correct * correct / requests / requests),
+  total(1.0 * rewarded / requests), total(1.0 * rewarded * rewarded / requests / requests),
+  total(1.0 * reward_sum / requests), total(1.0 * reward_sum * reward_sum / requests / requests),
+  total(1.0 * outcomes / requests), total(1.0 * outcomes * outcomes / requests / requests),
+  total(1.0 * outcome_sum / requests), total(1.0 * outcome_sum * outcome_sum / requests / requests)
   FROM units
   WHERE units.experiment = arm_totals.experiment AND units.arm = arm_totals.arm AND units.scope = arm_totals.scope
 );

@@ -18,6 +18,11 @@ import { benchWorker, KEY, post, readPools, time } from './support';
 
 const records = (await readPools(process.argv[2])).map(({ record }) => record);
 const recordAt = (index: number) => records[index % records.length]!;
+/** A fit counts a repeated question once. */
+const distinct = (index: number) => ({
+  ...requestOf(recordAt(index)),
+  question: `${index}. ${recordAt(index).question!}`,
+});
 const folder = mkdtempSync(join(tmpdir(), 'stepvote-'));
 const medians = new Map<string, number[]>();
 
@@ -40,7 +45,7 @@ async function measureAt(scale: number): Promise<void> {
 
   await pLimit(16).map(range(1_000 * scale), async (index) => {
     const domain = index % 5 === 0 ? 'fitted' : 'other';
-    const { id } = await client.rerank({ ...requestOf(recordAt(index)), domain, store: true });
+    const { id } = await client.rerank({ ...distinct(index), domain, store: true });
     await client.feedback({ id, gold: recordAt(index).gold });
   });
   await measure('Export, 1,000 requests', 3, () => get('/analytics/export'));
@@ -70,7 +75,7 @@ async function measureAt(scale: number): Promise<void> {
 
   const file = join(folder, 'pools.jsonl');
   const lines = range(records.length * scale).map((at) =>
-    JSON.stringify({ ...recordAt(at), id: at }),
+    JSON.stringify({ ...recordAt(at), question: distinct(at).question, id: at }),
   );
   writeFileSync(file, lines.join('\n'));
   await measure(`stepvote eval, ${records.length} pools`, 3, () =>

@@ -7,7 +7,7 @@ import { Failure, runCommand, say } from '../src/cli/failure';
 import { keepSecret } from '../src/cli/local/secrets';
 import { withTemplateFiles } from '../src/cli/local/template-files';
 import { validate } from '../src/lib/validation';
-import { Access, Settings } from '../src/server/config/variables';
+import { SafeAccess, Settings } from '../src/server/config/variables';
 import { CONFIG, deploymentOf, saveDatabaseId } from './deploy-config';
 import { tryWrangler, wrangler, wranglerAloud } from './wrangler';
 
@@ -32,7 +32,7 @@ const deploy = new Command('npm run deploy --')
     const keysFile = env ? `.deploy.${env}.vars` : '.deploy.vars';
     const given = withTemplateFiles(givenSecrets(replace));
     validate(
-      Access.and(Settings.partial({ LOG_SECRET: true })),
+      SafeAccess.and(Settings.partial({ LOG_SECRET: true })),
       { ...process.env, ...given },
       'misconfigured',
     );

@@ -53,7 +53,9 @@ const FITTED_POOLS = [
   ['1', '2', '3'],
 ];
 for (let number = 0; number < MIN_LABELS; number++) {
-  const { id } = await client.rerank(pool(FITTED_POOLS[number % 3]!, { domain: 'fitted' }));
+  const { id } = await client.rerank(
+    pool(FITTED_POOLS[number % 3]!, { domain: 'fitted', question: `Q${number}?` }),
+  );
   await client.feedback({ id, gold: number % 4 > 0 ? 1 : 2 });
 }
 await client.call('POST', '/fits', { domain: 'fitted' });

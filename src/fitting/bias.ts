@@ -44,7 +44,9 @@ export function* biasOf(
 ): Work<Bias | null> {
   function* forecastsFor(some: readonly Observed[]) {
     const all = yield* mapping(some, perCandidate(6), (one) => {
-      const [predictor, served] = [heldOut[one.fold]!, servedIn(one)];
+      const predictor = heldOut[one.fold]!;
+      // Where any answer can be judged, one aggregator picks for all, so that a change of it is no bias.
+      const served = servedIn(predictor.predicts === 'answers' ? { pool: one.pool } : one);
       const confidence = chancesIn(poolUnder(one, predictor.scoring), predictor)[served];
       return confidence == null ? [] : [{ confidence, outcome: one.pool[served]!.outcome }];
     });

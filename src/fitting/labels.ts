@@ -45,7 +45,8 @@ export const hasFeedback = ({ hasGold, reward }: Observed): boolean => hasGold |
 export const isWhollyJudged = ({ pool }: Observed): boolean =>
   pool.every(({ outcome }) => outcome !== null);
 
-export function servedIn({ served, pool }: Observed): number {
+/** Where none was served, the one that the default aggregator would serve. */
+export function servedIn({ served, pool }: Pick<Observed, 'served' | 'pool'>): number {
   return served ?? voteBy(DEFAULTS.aggregator, pool).order[0]!;
 }
 

@@ -3,7 +3,9 @@ import { afterAll, expect, test } from 'vitest';
 import { scored } from '../support/ranking';
 import { ADMIN_KEY, CLIENT_KEY, testWorker } from '../support/worker';
 
-const worker = await testWorker({ API_KEYS: `app:${CLIENT_KEY},app:rotated,other:other-key` });
+const worker = await testWorker({
+  API_KEYS: `app:${CLIENT_KEY},app:rotated-app-key,other:other-app-key`,
+});
 afterAll(() => worker.stop());
 
 const ask = async (body = {}) =>
@@ -76,8 +78,8 @@ test('feedback that comes before its row waits for it, and does not undo later f
 test('a key rates only requests made under its name, and the admin any', async () => {
   const id = await ask();
   const rate = (reward, key) => worker.send('POST', '/feedback', { id, reward }, key);
-  expect((await rate(0.1, 'rotated')).status).toBe(200);
-  expect(await rate(0.2, 'other-key')).toMatchObject({
+  expect((await rate(0.1, 'rotated-app-key')).status).toBe(200);
+  expect(await rate(0.2, 'other-app-key')).toMatchObject({
     status: 403,
     body: { error: { path: 'id' } },
   });
@@ -86,7 +88,7 @@ test('a key rates only requests made under its name, and the admin any', async (
 
   // Nor by way of the queue, where feedback waits for a row that is not there yet.
   await worker.sql("update requests set id = 'later' where id = ?", id);
-  expect((await rate(0.4, 'other-key')).body.status).toBe('queued');
+  expect((await rate(0.4, 'other-app-key')).body.status).toBe('queued');
   await worker.sql("update requests set id = ? where id = 'later'", id);
   await expect.poll(() => worker.output.join()).toContain('feedback_forbidden');
   expect((await worker.row(id)).reward).toBe(0.3);

@@ -8,7 +8,7 @@ import { workspace } from '../support/cli';
 import { simulatedPool } from '../support/graded';
 import { says } from '../support/ranking';
 import { failWith, fakeUpstream, healthyTriton, tritonInput } from '../support/upstream';
-import { testWorker } from '../support/worker';
+import { CLIENT_KEY, testWorker } from '../support/worker';
 
 let script = [];
 const gpu = await fakeUpstream(healthyTriton);
@@ -29,8 +29,15 @@ const essays = () =>
     text: `Essay ${index} goes on.`,
     score: Number(random().toFixed(2)),
   }));
+let asked = 0;
 const ask = async (candidates, more = {}) =>
-  (await worker.rerank({ question: 'Q?', candidates, ...more })).body;
+  (
+    await worker.rerank({
+      question: candidates === disputed ? 'Disputed?' : `Q${asked++}?`,
+      candidates,
+      ...more,
+    })
+  ).body;
 const rate = (id, feedback) => worker.send('POST', '/feedback', { id, ...feedback });
 const fit = (body = {}) => worker.send('POST', '/fits', body);
 const label = (pools, more = {}) =>
@@ -39,7 +46,7 @@ const codesOf = ({ warnings }) => warnings.map(({ code }) => code);
 const chat = (stepvote) =>
   worker.send('POST', '/v1/chat/completions', {
     model: 'llm',
-    messages: [{ role: 'user', content: 'Q?' }],
+    messages: [{ role: 'user', content: `Q${asked++}?` }],
     stepvote,
   });
 
@@ -135,10 +142,15 @@ test('confidence is that of the answer served, whichever aggregator served it', 
   expect(await worker.sql('select confidence from outcomes where id = ?', fitted.id)).toEqual([
     { confidence: fitted.confidence },
   ]);
-  const cohere = await worker.send('POST', '/v2/rerank', {
-    query: 'Q?',
-    documents: [says(0, 0.9)],
-  });
+  const cohere = await worker.send(
+    'POST',
+    '/v2/rerank',
+    {
+      query: 'Q?',
+      documents: [says(0, 0.9)],
+    },
+    CLIENT_KEY,
+  );
   expect(cohere.body.meta.confidence).toBe((await ask([says(0, 0.9)])).confidence);
 });
 
@@ -172,6 +184,11 @@ test('it is null for another scorer, another kind of request, and a degraded rep
 });
 
 test('sampling stops at min_confidence, and scores no answer twice', async () => {
+  for (const pool of range(150).map(() => simulatedPool(random, 8))) {
+    script = pool.map(({ answer, score }) => says(answer, score));
+    await rate((await chat({})).body.id, { gold: 0 });
+  }
+  await fit();
   const sampled = async (texts, more = {}) => {
     script = [...texts];
     [gpu, llm].forEach((server) => server.reset());
@@ -189,6 +206,10 @@ test('sampling stops at min_confidence, and scores no answer twice', async () =>
     scored: 8,
   });
   expect((await sampled(doubtful, { search: 'beam' })).error.param).toBe('stepvote.min_confidence');
+
+  // More copies of a long text would add nothing.
+  const copy = `${'Let us think it over. '.repeat(5)}${says(0, 0.3)}`;
+  expect((await sampled(Array(8).fill(copy))).rounds).toEqual([1, 1, 1, 2]);
 
   // With the scorer down it goes by agreement, as it does without a threshold.
   script = Array(8).fill(says(0, 0.9));

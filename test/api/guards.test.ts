@@ -63,13 +63,14 @@ test('every route replies as the OpenAPI document says, in success and in error'
   });
   for (const path of ['/v1/rerank', '/v2/rerank'])
     await check('post', path, { query: 'Q?', documents: ['A.'], return_documents: true });
+  await check('post', '/requests/search', { user: 'kept' });
   await check('post', '/users/export', { user: 'kept' });
   await check('post', '/users/erase', { user: 'u' });
   await check('get', '/requests/{id}', undefined, id);
   for (const answer of range(100)) {
     const candidates = [scored(0, 0.6), scored(answer, 0.5)];
     await check('post', '/feedback', {
-      id: (await worker.rerank({ question: 'Q?', candidates })).body.id,
+      id: (await worker.rerank({ question: `Q${answer}?`, candidates })).body.id,
       gold: answer % 2,
     });
   }

@@ -55,8 +55,11 @@ test('with no key set, every keyed route refuses', async () => {
 });
 
 test('keys may be typed with spaces, and hold colons', async () => {
-  const worker = await start({ API_KEYS: ' web : a:b , batch:c,\n', ADMIN_KEY: `${ADMIN_KEY}\n` });
-  for (const key of ['a:b', 'c', ADMIN_KEY])
+  const worker = await start({
+    API_KEYS: ' web : first:second-part , batch:key-for-batches,\n',
+    ADMIN_KEY: `${ADMIN_KEY}\n`,
+  });
+  for (const key of ['first:second-part', 'key-for-batches', ADMIN_KEY])
     expect((await worker.get('/scorers', key)).status).toBe(200);
 });
 
@@ -87,4 +90,17 @@ test('a wrong configuration is named to those with a key, and holds no secret', 
   ]);
   expect(JSON.stringify(body)).not.toMatch(/hush|gpu\.internal/);
   expect((await worker.get('/ready', 'wrong')).status).toBe(401);
+});
+
+test('a key that is too short opens nothing, and the other keys go on working', async () => {
+  const worker = await start({ ADMIN_KEY: 'k7', API_KEYS: `old:password,app:${CLIENT_KEY}` });
+  for (const [key, path] of [
+    ['k7', 'ADMIN_KEY'],
+    ['password', 'API_KEYS'],
+  ])
+    expect((await worker.get('/scorers', key)).body.error).toMatchObject({
+      code: 'misconfigured',
+      path,
+    });
+  expect((await worker.get('/scorers', CLIENT_KEY)).status).toBe(200);
 });

@@ -35,6 +35,35 @@ test('of two secrets the last is used, as it has been since it was appended', ()
   expect(said).toHaveBeenCalledWith(expect.stringContaining('on lines 3, 4'));
 });
 
+test.each([
+  'ADMIN_KEY=k7#Qz9-and-the-rest',
+  'A=1\r\nexport ADMIN_KEY = a-long-first-part#rest\r\n',
+  'LOG_SECRET=short#Qz9-and-the-rest',
+])('a secret that an unquoted # cuts short is refused, and is not shown: %j', (content) => {
+  vi.stubEnv('ADMIN_KEY', '');
+  const read = () => readVariables(['ADMIN_KEY', 'LOG_SECRET'], fileOf(content));
+  expect(read).toThrow(
+    /^\w+ in \S+ is cut short by a #, which starts a comment\. Put its value in single quotes/,
+  );
+});
+
+test.each([
+  ["ADMIN_KEY='k7#Qz9'", 'k7#Qz9'],
+  ['ADMIN_KEY="k7"#mine', 'k7'],
+  ['ADMIN_KEY=k7 #mine', 'k7'],
+  ['ADMIN_KEY=k7#old\nADMIN_KEY=k7', 'k7'],
+])('but %j is read', (content, ADMIN_KEY) => {
+  vi.stubEnv('ADMIN_KEY', '');
+  expect(readVariables(['ADMIN_KEY'], fileOf(content))).toEqual({ ADMIN_KEY });
+});
+
+test('a LOG_SECRET that has always been cut short keeps its value, since the log rests on it', () => {
+  expect(keepSecret('LOG_SECRET', '', fileOf('LOG_SECRET=sixteen-or-more-characters#rest'))).toBe(
+    'sixteen-or-more-characters',
+  );
+  expect(said).toHaveBeenCalledWith(expect.stringContaining('cut short'));
+});
+
 test('a secret that release 0.1.0 read in another way keeps its value', () => {
   expect(keepSecret('LOG_SECRET', '', fileOf('LOG_SECRET="right" mine\n'))).toBe('right');
   expect(said).toHaveBeenCalledWith(expect.stringContaining('two ways'));

@@ -44,10 +44,13 @@ test("the printed request gets a real model's scores, and its row outlives Ctrl-
 test('keys and scorers in the environment win', async () => {
   const elsewhere = workspace();
   elsewhere.write('.dev.vars', '\ufeffAPI_KEYS="file:from-file"\r\nADMIN_KEY=admin-from-file');
-  const server = elsewhere.start(['serve', '--port', '0'], { SCORERS, API_KEYS: 'env:from-env' });
+  const server = elsewhere.start(['serve', '--port', '0'], {
+    SCORERS,
+    API_KEYS: 'env:from-the-environment',
+  });
   const [, url] = await server.prints(READY);
   const ask = (key) => new Stepvote({ url, key }).rerank({ question: 'Q?', candidates: ['A.'] });
-  for (const key of ['from-env', 'admin-from-file'])
+  for (const key of ['from-the-environment', 'admin-from-file'])
     expect((await ask(key)).strategy.scorer).toBe('gpu');
   await expect(ask('from-file')).rejects.toMatchObject({
     code: 'unauthorized',

@@ -16,7 +16,7 @@ const llm = await fakeUpstream(({ body: { messages, n = 1, temperature } }) => {
   return completion(...range(n).map((index) => choice(says(index % 2))));
 });
 const worker = await testWorker({
-  API_KEYS: 'loud:loud-key,quiet:quiet-key',
+  API_KEYS: 'loud:loud-app-key,quiet:quiet-app-key',
   SCORERS: { gpu: { kind: 'triton', url: gpu.url, timeout_ms: 3000 } },
   GENERATORS: { llm: { url: llm.url, model: 'm' } },
 });
@@ -38,18 +38,18 @@ test.each([
   ['a prompt that makes it fail', 'Crash.', {}, 502],
   ['a setting under which it refuses n', 'Q?', { temperature: 0 }, 200],
 ])('after %s, a generator serves others as before', async (_, content, more, status) => {
-  const quiet = async () => (await chat('quiet-key', 'Q?', { temperature: 1 })).body.stepvote;
+  const quiet = async () => (await chat('quiet-app-key', 'Q?', { temperature: 1 })).body.stepvote;
   const { generator_calls } = await quiet();
   expect(generator_calls).toBe(2);
   for (let count = 0; count < 4; count++)
-    expect((await chat('loud-key', content, more)).status).toBe(status);
+    expect((await chat('loud-app-key', content, more)).status).toBe(status);
   expect(await quiet()).toMatchObject({ generator_calls, degraded: null });
 });
 
 test('requests that time out on a healthy scorer do not stop it scoring', async () => {
-  const slow = await Promise.all(range(4).map(() => rerank('loud-key', { question: 'Slow?' })));
+  const slow = await Promise.all(range(4).map(() => rerank('loud-app-key', { question: 'Slow?' })));
   expect(slow.map(({ body }) => body.degraded.code)).toEqual(Array(4).fill('scorer_timeout'));
-  expect((await rerank('quiet-key')).body).toMatchObject({
+  expect((await rerank('quiet-app-key')).body).toMatchObject({
     degraded: null,
     usage: { scorer_calls: 1 },
   });
@@ -67,20 +67,20 @@ test('past what an isolate can hold, large requests get 429, and small ones go o
     if (tritonInput(call).cache_scope === 'loud') await held;
     return healthyTriton(call, response);
   };
-  const first = rerank('loud-key', large);
+  const first = rerank('loud-app-key', large);
   await expect.poll(() => gpu.calls.length).toBe(1);
 
-  const { status, headers, body } = await rerank('loud-key', large);
+  const { status, headers, body } = await rerank('loud-app-key', large);
   expect([status, headers.get('retry-after'), body.error.code]).toEqual([429, '1', 'busy']);
   const unannounced = new Blob([JSON.stringify(large)]).stream();
-  expect((await worker.send('POST', '/rerank', unannounced, 'loud-key')).status).toBe(429);
-  expect((await rerank('quiet-key')).body.degraded).toBeNull();
+  expect((await worker.send('POST', '/rerank', unannounced, 'loud-app-key')).status).toBe(429);
+  expect((await rerank('quiet-app-key')).body.degraded).toBeNull();
 
   release();
   expect((await first).status).toBe(200);
   // A caller that sends one after another is never refused.
   for (let count = 0; count < 2; count++)
-    expect((await rerank('loud-key', large)).status).toBe(200);
+    expect((await rerank('loud-app-key', large)).status).toBe(200);
 });
 
 test.each([
@@ -89,7 +89,7 @@ test.each([
 ])(
   'JSON that would swell in memory is refused before it is built (%#)',
   async (body, status, message) => {
-    expect(await worker.send('POST', '/rerank', body, 'loud-key')).toMatchObject({
+    expect(await worker.send('POST', '/rerank', body, 'loud-app-key')).toMatchObject({
       status,
       body: { error: { message: expect.stringMatching(message) } },
     });

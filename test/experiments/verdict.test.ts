@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { compareArms } from '../../src/experiments/verdict';
 import { range } from '../../src/lib/numbers';
-import { simulate } from '../support/simulation';
+import { simulate, simulateThumbs } from '../support/simulation';
 
 test('of 1,000 A/A tests with constant peeking and heavy users, at most 5% name a winner', () => {
   const named = range(1000).filter((seed) => simulate(seed, 0, 24_000, 50).winner).length;
@@ -59,4 +59,38 @@ test('a summary leads with the comparison that decided', () => {
     /^b beats a\. Where the arms choose differently, b's reward is \+[\d.]+ to \+/,
   );
   expect(summary).toMatch(/only adds noise: over all requests the range is -/);
+});
+
+const UP_ONLY = { up: 0.3, down: 0 };
+const DOWN_ONLY = { up: 0, down: 0.3 };
+
+test.each([
+  [UP_ONLY, 'reward_per_request'],
+  [DOWN_ONLY, 'no_complaint'],
+  [{ up: 0.3, down: 0.1 }, 'outcome'],
+])('under the thumbs %j, the arm that is right twice as often wins on %s', (thumbs, measure) => {
+  for (const seed of range(50)) {
+    const arms = [0.48, 0.96].map((right) => ({ right, ...thumbs }));
+    expect(simulateThumbs(seed, arms, 2000).last).toMatchObject({
+      winner: 'b',
+      measured: { measure },
+    });
+  }
+});
+
+test.each([UP_ONLY, DOWN_ONLY, { up: 0.3, down: 0.001 }, { up: 0.03, down: 0.03 }])(
+  'under the thumbs %j, at most 5% of A/A tests with constant peeking name a winner',
+  (thumbs) => {
+    const arms = [0, 1].map(() => ({ right: 0.7, ...thumbs }));
+    const named = range(400).filter((seed) => simulateThumbs(seed, arms, 4000).everNamed);
+    expect(named.length).toBeLessThanOrEqual(20);
+  },
+);
+
+test('an arm that only hides its thumbs-down does not win, and nothing is said to be ruled out', () => {
+  const arms = [0.5, 0.1].map((down) => ({ right: 0.6, up: 0.5, down }));
+  const { winner, summary, warnings, differences } = simulateThumbs(0, arms, 4000).last;
+  expect(differences[1].all.interval[0]).toBeGreaterThan(0);
+  expect([winner, warnings.map(({ code }) => code)]).toEqual([null, ['feedback_rates_differ']]);
+  expect(summary).not.toContain('ruled out');
 });

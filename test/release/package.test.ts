@@ -19,7 +19,7 @@ const run = async (command: string, ...args: string[]) =>
   (await promisify(execFile)(command, args, { cwd: home.cwd })).stdout;
 const variables = {
   SCORERS: JSON.stringify({ gpu: { kind: 'triton', url: gpu.url } }),
-  ADMIN_KEY: 'key',
+  ADMIN_KEY: 'key-for-tests',
   LOG_SECRET: 'x'.repeat(16),
 };
 
@@ -56,7 +56,7 @@ test('npx stepvote serve answers the typed client, which compiles under Node res
   home.write(
     'use.ts',
     `import { ApiError, Stepvote } from 'stepvote/client';
-     const stepvote = new Stepvote({ url: '${url}', key: 'key' });
+     const stepvote = new Stepvote({ url: '${url}', key: 'key-for-tests' });
      const { id, answer } = await stepvote.rerank({ question: 'Q?', candidates: ['The answer is 4.'] });
      const { correct } = await stepvote.feedback({ id, gold: 4 });
      // @ts-expect-error There is no such reducer.
@@ -123,7 +123,7 @@ test('the client is also a package of its own, which installs nothing else and h
   alone.write(
     'use.ts',
     `import { Stepvote } from 'stepvote-client';
-     const stepvote = new Stepvote({ url: 'http://own', key: 'key', fetch: async () => Response.json({ winner: 3 }) });
+     const stepvote = new Stepvote({ url: 'http://own', key: 'key-for-tests', fetch: async () => Response.json({ winner: 3 }) });
      const { winner } = await stepvote.rerank({ question: 'Q?', candidates: ['A.', { text: 'B.', score: 1 }] });
      // @ts-expect-error There is no such reducer.
      await stepvote.rerank({ question: 'Q?', candidates: ['A.'], reducer: 'max' });
@@ -161,7 +161,7 @@ test("the app can be mounted in another Worker, pages and all, and leaves that W
     (
       await worker.dispatchFetch('http://own/stepvote/rerank', {
         method: 'POST',
-        headers: { authorization: 'Bearer key' },
+        headers: { authorization: 'Bearer key-for-tests' },
         body: JSON.stringify(body),
       })
     ).json();

@@ -65,7 +65,8 @@ test.each(['judge', 'reward'])(
       await worker.send('POST', '/feedback', { id, gold: 2 }, CLIENT_KEY);
     const { scorers } = (await worker.get(`/analytics/replay?domain=${scorer}`)).body;
     expect(scorers.map((one) => one.scorer).sort()).toEqual([scorer, 'supplied']);
-    expect({ ...scorers[0], scorer }).toEqual({ ...scorers[1], scorer });
+    const named = { scorer, scorer_version: null };
+    expect({ ...scorers[0], ...named }).toEqual({ ...scorers[1], ...named });
   },
 );
 

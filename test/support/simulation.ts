@@ -61,6 +61,41 @@ export function simulate(
   return { winner: null, users: users.length };
 }
 
+/** Each user sends one to five requests, and rates a right or a wrong reply with their arm's chance. */
+export function simulateThumbs(
+  seed: number,
+  habits: { right: number; up: number; down: number }[],
+  users: number,
+) {
+  const random = seeded(seed);
+  const scoped = () => ({ all: { ...NONE }, diverged: NONE });
+  const arms = habits.map(() => ({
+    units: 0,
+    ...scoped(),
+    overRequests: { rate: scoped(), perRequest: scoped(), hasRewards: true },
+  }));
+  const look = () => compareArms({ ...EXPERIMENT, metric: 'outcome' }, arms);
+  let everNamed = false;
+  for (let user = 1; user <= users; user++) {
+    const at = Number(random() < 0.5);
+    const [arm, { right, up, down }] = [arms[at], habits[at]];
+    const requests = 1 + Math.floor(random() * 5);
+    let [ups, rated] = [0, 0];
+    for (let request = 0; request < requests; request++) {
+      const isRight = random() < right;
+      if (random() >= (isRight ? up : down)) continue;
+      [ups, rated] = [ups + Number(isRight), rated + 1];
+    }
+    const add = (value: number, { all }) => count(value, { n: 0, sum: 0 }, all);
+    arm.units++;
+    if (rated > 0) add(ups / rated, arm);
+    add(rated / requests, arm.overRequests.rate);
+    add(ups / requests, arm.overRequests.perRequest);
+    everNamed ||= user % 20 === 0 && look().winner !== null;
+  }
+  return { everNamed, last: look() };
+}
+
 interface Tally {
   n: number;
   sum: number;

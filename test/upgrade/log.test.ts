@@ -67,6 +67,13 @@ describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
     }
     const { arms } = (await worker.get('/experiments/running/results')).body;
     expect(arms[0].units + arms[1].units).toBe(enrolled.length);
+
+    const recounted = await worker.sql(`select arm, avg(mean) as mean from (
+      select arm, total(reward) / count(*) as mean from requests
+      where experiment = 'running' and arm is not null group by coalesce(user, id)) group by arm`);
+    expect(recounted.some(({ mean }) => mean > 0)).toBe(true);
+    for (const { arm, mean } of recounted)
+      expect(arms.find(({ name }) => name === arm).reward_per_request).toBeCloseTo(mean, 9);
   });
 
   test("an ended experiment's winner is still the default of its domain", async () => {
@@ -82,6 +89,14 @@ describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
       expect((await worker.rerank(request)).body).toMatchObject(reply);
     },
   );
+
+  test.runIf(served?.length)('its labels can make a fit again', async () => {
+    const { body } = await worker.send('POST', '/fits', { domain: 'fitted', dry_run: true });
+    expect(body).toMatchObject({
+      labels: 100,
+      kinds: expect.arrayContaining([expect.objectContaining({ key: 'admin' })]),
+    });
+  });
 
   test('an experiment that starts now has the new default, unless a winner came before it', async () => {
     const arms = ['min', 'last'].map((reducer) => ({ name: reducer, strategy: { reducer } }));
@@ -151,7 +166,7 @@ describe.each(readdirSync(LOGS))('the log of release %s', async (release) => {
   });
 
   test('a user can still be erased by name', async () => {
-    const { body } = await worker.send('POST', '/users/erase', { user: 'user-0' });
+    const { body } = await worker.send('POST', '/users/erase', { user: 'user-0', key: '*' });
     // One request in each experiment, and the one that the test of arms made.
     expect(body).toEqual({ deleted: 3, done: true });
   });

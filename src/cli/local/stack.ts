@@ -1,6 +1,6 @@
 /** The whole service on this machine: the Worker and, unless `SCORERS` is set, the local scorer. */
 import { validate } from '../../lib/validation';
-import { Access, Settings } from '../../server/config/variables';
+import { SafeAccess, Settings } from '../../server/config/variables';
 import { Failure } from '../failure';
 import type { BackendOptions } from './backend';
 import { newSecret, readVariables } from './secrets';
@@ -40,7 +40,7 @@ export async function startStack({
     ...readVariables([...Object.keys(Settings.shape), 'CORS_ORIGINS']),
     ...secrets,
   });
-  validate(Access.and(Settings), variables, 'misconfigured');
+  validate(SafeAccess.and(Settings), variables, 'misconfigured');
   if (variables.SCORERS && (model ?? format)) {
     throw new Failure(
       '--model and --format choose the local scorer, which SCORERS replaces. Unset SCORERS to use them.',

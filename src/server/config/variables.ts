@@ -26,19 +26,13 @@ function json<T extends z.ZodType>(schema: T) {
   }, schema);
 }
 
-/** Even of random letters and digits, fewer could be guessed in time. */
-const MIN_KEY_LENGTH = 12;
-const isLongEnough = (key: string): boolean => key.length >= MIN_KEY_LENGTH;
-const TOO_SHORT = `needs at least ${MIN_KEY_LENGTH} characters in each key, and a comma separates keys; \`openssl rand -hex 24\` makes one`;
-
 const NamedKey = z
   .string()
   .regex(/^[^:]{1,64}:\s*[!-~]+$/, 'expected name:key')
   .transform((entry) => {
     const colon = entry.indexOf(':');
     return { name: entry.slice(0, colon).trim(), key: entry.slice(colon + 1).trim() };
-  })
-  .refine(({ key }) => isLongEnough(key), TOO_SHORT);
+  });
 
 function commaSeparated<T>(item: z.ZodType<T, string>) {
   const split = (list: string) =>
@@ -50,9 +44,25 @@ function commaSeparated<T>(item: z.ZodType<T, string>) {
 }
 
 export const Access = z.object({
-  ADMIN_KEY: optional(commaSeparated(Token).refine((keys) => keys.every(isLongEnough), TOO_SHORT)),
+  ADMIN_KEY: optional(commaSeparated(Token)),
   API_KEYS: optional(commaSeparated(NamedKey)),
   CORS_ORIGINS: optional(commaSeparated(Url.transform((url) => new URL(url).origin))),
+});
+
+/** Even of random letters and digits, fewer could be guessed in time. */
+export const MIN_KEY_LENGTH = 12;
+
+export const KEY_TOO_SHORT = `each key needs at least ${MIN_KEY_LENGTH} characters, and a comma separates keys; \`openssl rand -hex 24\` makes one`;
+
+/** For a start or a deploy. A Worker that is already deployed refuses only the short key, and serves the others. */
+export const SafeAccess = Access.superRefine(({ ADMIN_KEY = [], API_KEYS = [] }, context) => {
+  for (const [name, keys] of Object.entries({
+    ADMIN_KEY,
+    API_KEYS: API_KEYS.map(({ key }) => key),
+  })) {
+    if (keys.some(({ length }) => length < MIN_KEY_LENGTH))
+      context.addIssue({ code: 'custom', path: [name], message: KEY_TOO_SHORT });
+  }
 });
 
 export const Settings = z.object({

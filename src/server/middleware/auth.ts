@@ -1,10 +1,13 @@
 import type { MiddlewareHandler } from 'hono';
 import { StepvoteError } from '../../lib/errors';
+import { KEY_TOO_SHORT, MIN_KEY_LENGTH } from '../config/variables';
 import { accessOf, servicesOf } from '../services';
 import type { AppEnv, Context } from './context';
 
 /** Whose key the request has, if it has a known one. */
-export function callerOf(c: Context): { name: string; admin: boolean } | undefined {
+export function callerOf(
+  c: Context,
+): { name: string; key: Uint8Array; admin: boolean } | undefined {
   const sent = new TextEncoder().encode(
     /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1],
   );
@@ -21,6 +24,12 @@ export function requireKey(needed: 'client' | 'admin'): MiddlewareHandler<AppEnv
       c.header('WWW-Authenticate', 'Bearer');
       throw new StepvoteError('unauthorized', 'Send a valid key as "Authorization: Bearer <key>".');
     }
+    if (caller.key.length < MIN_KEY_LENGTH)
+      throw new StepvoteError(
+        'misconfigured',
+        KEY_TOO_SHORT,
+        caller.admin ? 'ADMIN_KEY' : 'API_KEYS',
+      );
     if (needed === 'admin' && !caller.admin)
       throw new StepvoteError('forbidden', 'This route needs the admin key.');
     Object.assign(c.var.requestContext, { key: caller.name, admin: caller.admin });
