@@ -4,7 +4,7 @@ import { Interval } from '../lib/fields';
 import { mean } from '../lib/numbers';
 import { seeded } from '../lib/random';
 import { bootstrapGain, mcNemar, meanInterval, pair, shareTrue } from '../lib/statistics';
-import { mapping, type Work } from '../lib/work';
+import type { Work } from '../lib/work';
 import { AGGREGATOR_NAMES } from '../ranking/aggregators';
 import { REDUCER_NAMES } from '../ranking/reducers';
 import type { GradedPool } from './grading';
@@ -38,29 +38,27 @@ export function* compare(
 ): Work<Comparison[]> {
   const majority = trials.find(({ aggregator }) => aggregator === 'majority')!;
   const oneSample = pools.map(oneSampleOf);
-  const comparisons = yield* mapping(
-    trials,
-    () => pools.length * 5,
-    (trial): Comparison => {
-      const { aggregator, reducer, b, right } = trial;
-      const paired = pair(right, majority.right);
-      const { n, wins, losses } = paired;
-      const interval = bootstrapGain(paired, seeded(seed));
-      const overOne = right.map((is, index) => Number(is) - oneSample[index]!);
-      return {
-        aggregator,
-        reducer,
-        b,
-        in_use: trial === inUse,
-        accuracy: shareTrue(right),
-        gain:
-          trial === majority
-            ? null
-            : { mean: (wins - losses) / n, interval, wins, losses, p: mcNemar(paired) },
-        gain_over_one: { mean: mean(overOne), interval: meanInterval(overOne) },
-      };
-    },
-  );
+  const comparisons: Comparison[] = [];
+  for (const trial of trials) {
+    yield pools.length / 2;
+    const { aggregator, reducer, b, right } = trial;
+    const paired = pair(right, majority.right);
+    const { n, wins, losses } = paired;
+    const interval = yield* bootstrapGain(paired, seeded(seed));
+    const overOne = right.map((is, index) => Number(is) - oneSample[index]!);
+    comparisons.push({
+      aggregator,
+      reducer,
+      b,
+      in_use: trial === inUse,
+      accuracy: shareTrue(right),
+      gain:
+        trial === majority
+          ? null
+          : { mean: (wins - losses) / n, interval, wins, losses, p: mcNemar(paired) },
+      gain_over_one: { mean: mean(overOne), interval: meanInterval(overOne) },
+    });
+  }
   return comparisons.sort((a, b) => b.accuracy - a.accuracy || Number(b.in_use) - Number(a.in_use));
 }
 

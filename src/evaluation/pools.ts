@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { tooFew } from '../fitting/learn';
 import { groupBy, mean, range } from '../lib/numbers';
 import { shareTrue } from '../lib/statistics';
-import type { Work } from '../lib/work';
+import { mapping, type Work } from '../lib/work';
 import { accuracyBySize } from './by-size';
 import { compare, Comparison, oneSampleOf } from './comparison';
 import { ConfidenceReport, reportOnConfidence } from './confidence';
@@ -51,10 +51,19 @@ export function* reportOnPools(
   const current = trialInUse(trials, inUse);
   const subsets = yield* subsetsOf(pools, seed);
   const watched = trials.filter((trial) => trial === current || trial.aggregator === 'fitted');
+  const candidates = pools.flat();
+  yield candidates.length;
+  const found = yield* mapping(
+    candidates,
+    () => 0.5,
+    ({ group }) => group !== null,
+  );
+  const domains = accuracyByDomain(questions, trials);
+  yield pools.length;
   return {
     questions: pools.length,
-    candidates: pools.flat().length,
-    answers_found: shareTrue(pools.flat().map(({ group }) => group !== null)),
+    candidates: candidates.length,
+    answers_found: shareTrue(found),
     first: shareTrue(pools.map(firstRight)),
     pass_at_1: mean(pools.map(oneSampleOf)),
     any_right: shareTrue(pools.map(anyRight)),
@@ -64,9 +73,9 @@ export function* reportOnPools(
       inUse.aggregator === 'first' ? undefined : current,
       seed,
     ),
-    domains: accuracyByDomain(questions, trials),
+    domains,
     by_n: yield* accuracyBySize(pools, trials, subsets),
-    models: accuracyByModel(pools),
+    models: accuracyByModel(candidates),
     confidence: fitted ? yield* reportOnConfidence(watched, draft.accepted, fitted, subsets) : [],
     no_confidence: fitted ? null : (draft.refusals[0]?.message ?? tooFew(0)),
   };
@@ -93,8 +102,8 @@ function accuracyByDomain(
     });
 }
 
-function accuracyByModel(pools: readonly GradedPool[]): PoolReport['models'] {
-  const named = pools.flat().filter(({ model }) => model);
+function accuracyByModel(candidates: GradedPool): PoolReport['models'] {
+  const named = candidates.filter(({ model }) => model);
   return Array.from(
     groupBy(named, ({ model }) => model!),
     ([model, own]) => ({

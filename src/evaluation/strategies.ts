@@ -53,7 +53,10 @@ type Strategy = Omit<Trial, 'right'>;
 
 /** Majority, then every other strategy that the pools' scores allow. */
 export function* tryStrategies(pools: readonly GradedPool[], fitted?: Fitted): Work<Trial[]> {
-  const mostSteps = pools.flat().reduce((most, { scores }) => Math.max(most, scores.length), 0);
+  const mostSteps = pools.reduce(
+    (most, pool) => Math.max(most, ...pool.map(({ scores }) => scores.length)),
+    0,
+  );
   const reducers = mostSteps > 1 ? REDUCER_NAMES : mostSteps === 1 ? [null] : [];
   const cost = (microseconds: number) => (pool: GradedPool) =>
     isForegone(pool) ? 1 : microseconds * pool.length;

@@ -61,6 +61,7 @@ export function* assess(accepted: readonly Accepted[], choose?: Choose): Work<As
       return forecast ?? [];
     });
     const { accuracy, auc, calibration_error } = calibrationOf(forecasts.flat());
+    yield labels.length;
     const votes = canVote(predictor);
     const byWmv = ({ pool }: Observed) => pool[voteBy('wmv', pool).order[0]!]!.outcome!;
     const gold = labels.filter(({ hasGold }) => hasGold).length;

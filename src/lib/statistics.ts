@@ -1,5 +1,6 @@
 import { mean, range, sum } from './numbers';
 import type { Random } from './random';
+import { mapping, type Work } from './work';
 
 const RESAMPLES = 2000;
 
@@ -33,17 +34,25 @@ export function coinTail(most: number, tosses: number): number {
 }
 
 /** The paired bootstrap's 95% interval for the first method's gain in accuracy. */
-export function bootstrapGain({ n, wins, losses }: Paired, random: Random): [number, number] {
+export function* bootstrapGain(
+  { n, wins, losses }: Paired,
+  random: Random,
+): Work<[number, number]> {
   const differing = wins + losses;
   // Questions on which the two agree add nothing, so each draw skips to the next that differs.
   const skip = () => 1 + Math.floor(Math.log(1 - random()) / Math.log(1 - differing / n));
-  return bootstrap(() => {
-    let gain = 0;
-    for (let drawn = differing ? skip() : Infinity; drawn <= n; drawn += skip()) {
-      gain += random() * differing < wins ? 1 : -1;
-    }
-    return gain / n;
-  });
+  const gains = yield* mapping(
+    range(RESAMPLES),
+    () => differing / 20,
+    () => {
+      let gain = 0;
+      for (let drawn = differing ? skip() : Infinity; drawn <= n; drawn += skip()) {
+        gain += random() * differing < wins ? 1 : -1;
+      }
+      return gain / n;
+    },
+  );
+  return middleOf(gains);
 }
 
 /** The normal approximation's 95% interval for the mean of `values`. */
@@ -54,11 +63,13 @@ export function meanInterval(values: readonly number[]): [number, number] {
 }
 
 /** The middle 95% of a statistic over resamples. */
-export function bootstrap(resample: () => number, times = RESAMPLES): [number, number] {
-  const values = range(times)
-    .map(resample)
-    .sort((a, b) => a - b);
-  return [values[Math.floor(times * 0.025)]!, values[Math.ceil(times * 0.975) - 1]!];
+export function bootstrap(resample: () => number, times: number): [number, number] {
+  return middleOf(range(times).map(resample));
+}
+
+function middleOf(values: number[]): [number, number] {
+  const [sorted, { length }] = [values.toSorted((a, b) => a - b), values];
+  return [sorted[Math.floor(length * 0.025)]!, sorted[Math.ceil(length * 0.975) - 1]!];
 }
 
 /** The chance that a value of `high` is above one of `low`, with ties as half. NaN if either is empty. */

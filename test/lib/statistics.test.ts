@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { seeded } from '../../src/lib/random';
 import { auc, bootstrapGain, mcNemar } from '../../src/lib/statistics';
+import { finish } from '../../src/lib/work';
 
 test("McNemar's test is the exact two-sided binomial one", () => {
   expect(mcNemar({ n: 100, wins: 9, losses: 1 })).toBeCloseTo(22 / 1024, 12);
@@ -12,12 +13,12 @@ test("McNemar's test is the exact two-sided binomial one", () => {
 
 test('the bootstrap interval matches the normal one on a large sample', () => {
   const halfWidth = 1.96 * Math.sqrt((0.15 - 0.05 ** 2) / 2000);
-  expect(bootstrapGain({ n: 2000, wins: 200, losses: 100 }, seeded(1))).toEqual([
+  expect(finish(bootstrapGain({ n: 2000, wins: 200, losses: 100 }, seeded(1)))).toEqual([
     expect.closeTo(0.05 - halfWidth, 2.5),
     expect.closeTo(0.05 + halfWidth, 2.5),
   ]);
-  expect(bootstrapGain({ n: 5, wins: 0, losses: 0 }, seeded(1))).toEqual([0, 0]);
-  expect(bootstrapGain({ n: 5, wins: 5, losses: 0 }, seeded(1))).toEqual([1, 1]);
+  expect(finish(bootstrapGain({ n: 5, wins: 0, losses: 0 }, seeded(1)))).toEqual([0, 0]);
+  expect(finish(bootstrapGain({ n: 5, wins: 5, losses: 0 }, seeded(1)))).toEqual([1, 1]);
 });
 
 test('AUC counts a tie as half', () => {
