@@ -35,6 +35,12 @@ export function difference(arm: Moments, control: Moments, alpha: number): Diffe
   return { estimate, interval: [Math.max(-1, estimate - width), Math.min(1, estimate + width)] };
 }
 
+/** The same difference in standard errors, for one look. 0 until both have a unit. */
+export function zScore(arm: Moments, control: Moments): number {
+  const error = Math.sqrt(varianceOf(arm) / arm.n + varianceOf(control) / control.n);
+  return (arm.sum / arm.n - control.sum / control.n) / error || 0;
+}
+
 /** With one unit's worth of doubt added, or a few units that happen to agree would look certain. */
 function varianceOf({ n, sum, squares }: Moments): number {
   return (squares - (sum * sum) / n + 1) / n;

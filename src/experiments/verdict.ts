@@ -2,12 +2,18 @@
 import type { Notice } from '../lib/fields';
 import { sum } from '../lib/numbers';
 import type { Experiment } from './definition';
-import { difference, halfWidth, type Difference } from './intervals';
+import { difference, halfWidth, zScore, type Difference } from './intervals';
 import { measured, type ArmEvidence, type Measure, type Measured, type Scoped } from './measures';
 
 /** The chance, over an experiment's whole life, of naming a winner among equal arms. */
 const ALPHA = 0.05;
 const MISMATCH_ALPHA = 0.001;
+
+/**
+ * Standard errors, for holding a winner back. That is never final, and a false lead shows sooner
+ * than the difference in feedback rates behind it, so a slight sign of one is enough.
+ */
+const Z = { suspects: 1, confirms: 2.5 };
 
 const IN_WORDS: Partial<Record<Measure, string>> = {
   reward_per_request: 'reward per request',
@@ -143,14 +149,20 @@ function allowingForRates(
 ): Finding {
   if (!arm || !control) return finding;
   const rates = difference(arm.rate.all, control.rate.all, alpha);
-  if (!rates || signOf(rates) === 0) return finding;
-  const perRequest = gapsBetween(arm.perRequest, control.perRequest, alpha);
+  const perRequest = difference(arm.perRequest.all, control.perRequest.all, alpha);
+  if (!rates || !perRequest) return finding;
+  const isConfirmed = (['all', 'diverged'] as const).some(
+    (scope) => finding.sign * zScore(arm.perRequest[scope], control.perRequest[scope]) > Z.confirms,
+  );
+  const differ = signOf(rates) !== 0;
+  const mayDiffer = Math.abs(zScore(arm.rate.all, control.rate.all)) > Z.suspects;
+  if (!differ && (finding.sign === 0 || isConfirmed || !mayDiffer)) return finding;
   return {
     ...finding,
-    sign: signOfBoth(perRequest) === finding.sign ? finding.sign : 0,
+    sign: isConfirmed ? finding.sign : 0,
     doubt:
-      `The feedback rates differ, ${finding.name}'s by ${spanOf(rates)} points, so the rated requests may not be alike. ` +
-      `A winner must also lead with no feedback counting as 0, where the difference is ${spanOf(perRequest.all!)}.`,
+      `The feedback rates ${differ ? 'differ' : 'may differ'}, ${finding.name}'s by ${spanOf(rates)} points, so the rated requests may not be alike. ` +
+      `A winner must also lead with no feedback counting as 0, where the difference is ${spanOf(perRequest)}.`,
   };
 }
 

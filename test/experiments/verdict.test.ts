@@ -94,3 +94,9 @@ test('an arm that only hides its thumbs-down does not win, and nothing is said t
   expect([winner, warnings.map(({ code }) => code)]).toEqual([null, ['feedback_rates_differ']]);
   expect(summary).not.toContain('ruled out');
 });
+
+test('under constant peeking it is seldom named, even before the rates are known to differ', () => {
+  const arms = [0.5, 0.1].map((down) => ({ right: 0.6, up: 0.5, down }));
+  const named = range(400).filter((seed) => simulateThumbs(seed, arms, 4000).everNamed);
+  expect(named.length).toBeLessThanOrEqual(40);
+});
