@@ -50,7 +50,7 @@ export function whatIsMissing(withFeedback: number, leftOut: number, hasRewards:
   return [
     'Comparing strategies takes gold answers for requests that were scored in full.',
     leftOut > 0 ? `The ${leftOut} that have one were left out.` : 'No request has one.',
-    ...(hasRewards ? ['What the rewards say is given apart.'] : []),
+    ...(hasRewards ? ['Rewards have a report of their own.'] : []),
     ...(!hasRewards && withFeedback > leftOut
       ? [
           'Those with a reward failed, were degraded or unscored, came from a step search, or have lost their scores.',

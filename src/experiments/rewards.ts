@@ -64,8 +64,8 @@ export function* reportOnRewards(
       ? 'Rewards judge only what was served, so it takes gold answers or an experiment to rank the strategies.'
       : 'They hardly vary, so they say nothing of the scorer or the strategies. An experiment can still compare reward per request.',
     labels > 0
-      ? 'They support a confidence.'
-      : `They support no confidence. ${refusals[0]!.message}`,
+      ? 'The labels support a confidence.'
+      : `The labels support no confidence. ${refusals[0]!.message}`,
   ];
   return {
     requests: rewards.length,

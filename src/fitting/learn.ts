@@ -25,6 +25,8 @@ const WORRYING_BIAS = 0.1;
 
 export interface Accepted extends Trained {
   bias: Bias | null;
+  /** How many recent requests there were to check it against, with feedback or without. */
+  traffic: number;
 }
 
 /** Something to say of one predictor. */
@@ -133,7 +135,7 @@ function* attempt(
 
   const trained = yield* train(labels, scoring);
   const bias = yield* biasOf(trained, traffic, isLabelled);
-  if (!bias || !isTooBiased(bias)) return { ...trained, bias };
+  if (!bias || !isTooBiased(bias)) return { ...trained, bias, traffic: traffic.length };
   const [seem, missing] = bias.estimate > 0 ? ['better', 'bad'] : ['worse', 'good'];
   return refusal(
     'labels_biased',
@@ -142,13 +144,17 @@ function* attempt(
   );
 }
 
-/** Few labels, or a weak scorer, can hide a bias from the check. */
-export function doubtsAbout({ bias, predictor: { origin, kind, scoring } }: Accepted): Finding[] {
+/** Few labels, a weak scorer or little recent traffic can hide a bias from the check. */
+export function doubtsAbout({ bias, traffic, predictor }: Accepted): Finding[] {
+  const { origin, kind, scoring } = predictor;
   const most = Math.min(1, Math.max(0, ...(bias?.interval.map(Math.abs) ?? [])));
-  const message = `The check against unlabelled requests cannot rule out a bias of ${most.toFixed(2)} in the confidence. Trust it only if these requests were labelled at random.`;
-  return most > WORRYING_BIAS
-    ? [{ origin, kind, scoring, code: 'bias_not_ruled_out', message }]
-    : [];
+  // With no estimate but traffic enough, nearly every request has feedback, so none was passed over.
+  if (bias ? most <= WORRYING_BIAS : traffic >= MIN_LABELS) return [];
+  const doubt = bias
+    ? `The check against unlabelled requests cannot rule out a bias of ${most.toFixed(2)} in the confidence.`
+    : `Only ${traffic} such requests are recent, which is too few to check the labels against.`;
+  const message = `${doubt} Trust the confidence only if these requests were labelled at random.`;
+  return [{ origin, kind, scoring, code: 'bias_not_ruled_out', message }];
 }
 
 export function tooFew(count: number): string {

@@ -137,9 +137,8 @@ describe('with traffic', () => {
 
   test('a sample-ratio mismatch is an alert', async () => {
     await start('skewed');
-    await worker.sql(
-      `insert into arm_totals values ('skewed', 'count', 'all', 5000, 0, 0, 0, 0, 0, 0, 0, 0, 0)`,
-    );
+    const sums = Array(22).fill(0).join(', ');
+    await worker.sql(`insert into arm_totals values ('skewed', 'count', 'all', 5000, ${sums})`);
     const page = await open('/#/experiments/skewed');
     await textOf(page.getByRole('alert')).toMatch(/^Sample-ratio mismatch/);
   });

@@ -21,7 +21,7 @@ async function execute(operation) {
 }
 
 test("with the dashboard's key, every prefilled example works and touches nothing real", async () => {
-  await sendGraded(worker, 100, { domain: 'real' });
+  await sendGraded(worker, 100, { domain: 'real' }, 20);
   await worker.send('PUT', '/experiments/live', { status: 'running', arms: ARMS });
   const real = await worker.row(
     (await worker.rerank({ question: 'Q?', candidates: SPLIT, user: 'ada' })).body.id,

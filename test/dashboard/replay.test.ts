@@ -13,7 +13,7 @@ beforeAll(async () => {
   for (const batch of inBatches(range(120), 20)) {
     await Promise.all(
       batch.map(async (turn) => {
-        const { id } = (await worker.rerank({ question: 'Q?', candidates })).body;
+        const { id } = (await worker.rerank({ question: `Q${turn}?`, candidates })).body;
         await worker.send('POST', '/feedback', { id, gold: turn % 5 ? 2 : 1 });
       }),
     );
@@ -38,7 +38,9 @@ test('replay names the best strategy, and charts pool sizes and thresholds', asy
 test('one click makes a fit, whose confidence results then show, and one removes it', async () => {
   const page = await open('/#/replay');
   await press(page, 'Make a fit');
-  expect(await rowsOf(page, 'Fits')).toMatchObject([{ 0: 'gpu', 1: 'All', 3: '120' }]);
+  expect(await rowsOf(page, 'Fits')).toMatchObject([
+    { 0: 'gpu', 1: 'All', 2: expect.stringMatching(/^app; version /), 4: '120' },
+  ]);
   const { id } = (await worker.rerank({ question: 'Q?', candidates: SPLIT })).body;
   await page.goto(`/#/requests/${id}`);
   await textOf(main(page)).toMatch(/Confidence \d+\.\d%/);
@@ -58,4 +60,28 @@ test('one click tries the best strategy on a tenth of the traffic, which can the
   expect(
     (await worker.get('/experiments')).body.experiments[0].arms.map(({ strategy }) => strategy),
   ).toEqual([{}, { aggregator: 'bon', reducer: 'min' }]);
+});
+
+test('with only thumbs, it says what they allow and what is missing', async () => {
+  for (const turn of range(30)) {
+    const request = {
+      question: `Q${turn}?`,
+      candidates: SPLIT,
+      domain: 'thumbs',
+      experiments: false,
+    };
+    await worker.send('POST', '/feedback', {
+      id: (await worker.rerank(request)).body.id,
+      reward: turn % 2,
+    });
+  }
+  const page = await open('/#/replay');
+  await page.getByLabel('Domain').fill('thumbs');
+  await press(page, 'Replay');
+  await textOf(main(page)).toMatch(
+    /No strategies to rank in thumbs.*30 requests have a reward.*70 more are needed/,
+  );
+  expect(await rowsOf(page, 'Other aggregators under gpu')).toContainEqual(
+    expect.objectContaining({ 0: 'squared', 1: '0' }),
+  );
 });

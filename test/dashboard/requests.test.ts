@@ -66,12 +66,16 @@ test('the list is filtered, shows what was asked and served, and keeps its filte
     await page.getByLabel(label).uncheck();
     await shown().toHaveLength(2);
   }
+  const urls = [];
+  page.on('request', (request) => urls.push(request.url()));
   await page.getByLabel('User').fill('ada');
   await press(page, 'Filter');
   await page.reload();
   await shown().toEqual([stored]);
   await page.getByLabel('Degraded').check();
   await textOf(main(page)).toContain('No request matches');
+  expect(urls.join()).toContain('/requests/search');
+  expect(urls.join()).not.toMatch(/\bada\b/);
 });
 
 test('traffic shows the scorer that failed and the refused requests, with totals that add up', async () => {

@@ -51,12 +51,16 @@ export const ARMS = [
 ];
 
 /** Requests on which the weighted vote is right and the majority wrong. */
-export async function sendGraded(worker: TestWorker, amount: number, fields: object) {
+export async function sendGraded(worker: TestWorker, amount: number, fields: object, wrong = 0) {
   for (const batch of inBatches(range(amount), 20)) {
     await Promise.all(
-      batch.map(async () => {
-        const { body } = await worker.rerank({ question: 'Q?', candidates: SPLIT, ...fields });
-        await worker.send('POST', '/feedback', { id: body.id, gold: 2 });
+      batch.map(async (turn) => {
+        const { body } = await worker.rerank({
+          question: `Q${turn}?`,
+          candidates: SPLIT,
+          ...fields,
+        });
+        await worker.send('POST', '/feedback', { id: body.id, gold: turn < wrong ? 1 : 2 });
       }),
     );
   }

@@ -24,7 +24,7 @@ export function ScorerRewards({ rewards, name, fit }: Props) {
       lead={
         score_auc === null
           ? undefined
-          : `A well rewarded reply outscored a poorly rewarded one in ${percent(score_auc)} of pairs.`
+          : `A well rewarded reply outscored a poorly rewarded one in ${percent(score_auc)} of pairs, with ties as half.`
       }
     >
       <Note title="What they say">{summary}</Note>
