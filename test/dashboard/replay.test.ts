@@ -76,7 +76,7 @@ test('with only thumbs, it says what they allow and what is missing', async () =
     });
   }
   const page = await open('/#/replay');
-  await page.getByLabel('Domain').fill('thumbs');
+  await page.getByRole('textbox', { name: 'Domain' }).fill('thumbs');
   await press(page, 'Replay');
   await textOf(main(page)).toMatch(
     /No strategies to rank in thumbs.*30 requests have a reward.*70 more are needed/,
