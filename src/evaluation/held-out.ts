@@ -2,7 +2,6 @@
 import { fairShare } from '../fitting/fair-share';
 import { foldDealer, perCandidate, type Observed } from '../fitting/labels';
 import { learn, originKeyOf, type Learnt } from '../fitting/learn';
-import { groupBy } from '../lib/numbers';
 import { mapping, type Work } from '../lib/work';
 import type { Reducer } from '../ranking/reducers';
 import type { GradedQuestion } from './grading';
@@ -33,14 +32,16 @@ export function heldOutFor(
   { accepted, reducer }: Draft,
 ): Fitted | undefined {
   const keyOf = (one: Pick<Observed, 'origin' | 'kind'>) => one.kind + originKeyOf(one);
-  const trained = groupBy(
+  const trained = new Map(
     accepted
       .filter(({ predictor }) => predictor.scoring === 'full')
-      .map((one) => ({ ...one, folds: new Map(one.labels.map((l) => [l.question, l.fold])) })),
-    ({ predictor }) => keyOf(predictor),
+      .map(({ predictor, heldOut, labels }) => [
+        keyOf(predictor),
+        { heldOut, folds: new Map(labels.map(({ question, fold }) => [question, fold])) },
+      ]),
   );
   const heldOut = questions.map((one) => {
-    const [own] = trained.get(keyOf(one)) ?? [];
+    const own = trained.get(keyOf(one));
     // No fold has seen a question that is not among the labels.
     return own?.heldOut[own.folds.get(one.question) ?? 0];
   });

@@ -26,19 +26,22 @@ export function halfWidth(n: number, variance: number, alpha: number): number {
 export function difference(arm: Moments, control: Moments, alpha: number): Difference | null {
   if (arm.n === 0 || control.n === 0) return null;
   const n = arm.n + control.n;
-  const estimate = arm.sum / arm.n - control.sum / control.n;
-  const width = halfWidth(
-    n,
-    n * (varianceOf(arm) / arm.n + varianceOf(control) / control.n),
-    alpha,
-  );
+  const { estimate, variance } = gapOf(arm, control);
+  const width = halfWidth(n, n * variance, alpha);
   return { estimate, interval: [Math.max(-1, estimate - width), Math.min(1, estimate + width)] };
 }
 
 /** The same difference in standard errors, for one look. 0 until both have a unit. */
 export function zScore(arm: Moments, control: Moments): number {
-  const error = Math.sqrt(varianceOf(arm) / arm.n + varianceOf(control) / control.n);
-  return (arm.sum / arm.n - control.sum / control.n) / error || 0;
+  const { estimate, variance } = gapOf(arm, control);
+  return estimate / Math.sqrt(variance) || 0;
+}
+
+function gapOf(arm: Moments, control: Moments): { estimate: number; variance: number } {
+  return {
+    estimate: arm.sum / arm.n - control.sum / control.n,
+    variance: varianceOf(arm) / arm.n + varianceOf(control) / control.n,
+  };
 }
 
 /** With one unit's worth of doubt added, or a few units that happen to agree would look certain. */

@@ -4,7 +4,6 @@ import { mean } from '../lib/numbers';
 import { mapping, type Work } from '../lib/work';
 import { POOL_KINDS } from '../ranking/features';
 import { canVote, chancesIn, weighByChance, type Predictor } from '../ranking/fit';
-import { DEFAULTS } from '../ranking/plan';
 import { vote, voteBy } from '../ranking/vote';
 import { Bias } from './bias';
 import { Calibration, calibrationOf, type Forecast } from './calibration';
@@ -85,9 +84,6 @@ function forecastFor(one: Observed, predictor: Predictor, choose?: Choose): Fore
   function servedUnder(): number {
     if (predictor.predicts === 'served') return servedIn(one);
     if (choose && predictor.scoring === 'full') return choose(pool);
-    const { order } = canVote(predictor)
-      ? vote(pool, weighByChance(chances))
-      : voteBy(DEFAULTS.aggregator, pool);
-    return order[0]!;
+    return canVote(predictor) ? vote(pool, weighByChance(chances)).order[0]! : servedIn({ pool });
   }
 }

@@ -3,7 +3,7 @@ import type { Usage } from '../upstream/calls';
 import { chancesIn, weighByChance, type Chances, type FitInUse } from './fit';
 import { strategyFor, type Plan, type Strategy } from './plan';
 import { reduce, type Reducer } from './reducers';
-import { scorerVersionOf, type ScoredPool } from './score';
+import type { ScoredPool } from './score';
 import {
   ballotOf,
   firstComplete,
@@ -111,7 +111,7 @@ export function decidedBy({
 
 /** The candidate that the same scores, all of them known, would have served under another plan. */
 export function winnerUnder(decision: Decision, plan: Plan): number {
-  const strategy = strategyFor(plan, decision.pool, scorerVersionOf(decision));
+  const strategy = strategyFor(plan, decision.pool, decision.version);
   const ballots = reducedBy(strategy.reducer, decision, decision.ballots);
   const chances =
     strategy.aggregator === 'fitted' ? chancesUnder(strategy.fit!, decision, ballots) : undefined;

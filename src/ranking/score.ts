@@ -41,6 +41,8 @@ export interface ScoredPool {
   /** What really ran. Null when no scorer answered. */
   strategy: Strategy | null;
   scores: Scores;
+  /** That of the scorer that ran, where it is known. */
+  version?: string | null;
   degraded?: Notice;
   /** Set when the caller is owed an error in place of the vote. The log still keeps the request. */
   error?: StepvoteError;
@@ -113,11 +115,7 @@ export function withKnownScores(
     const score = reduce(strategy.reducer, steps);
     scores.candidates[index] = { scores: steps, analyses, windowed, model, score };
   }
-  return { pool, strategy, scores };
-}
-
-export function scorerVersionOf({ strategy, scores }: ScoredPool): string | null {
-  return strategy?.scorer ? versionOf(strategy.scorer, scores.candidates) : null;
+  return { pool, strategy, scores, version: versionOf(plan.scorer!, scores.candidates) };
 }
 
 /** A pool whose caller gets `error` in place of a vote. */
@@ -184,7 +182,13 @@ async function scoreWhatFits(
 
   const strategy = strategyFor(plan, pool);
   const contenders = contendersOf(pool, tooLong);
-  if (contenders.length === 0) return { pool, strategy, scores: { ...noScores(pool), tooLong } };
+  if (contenders.length === 0)
+    return {
+      pool,
+      strategy,
+      scores: { ...noScores(pool), tooLong },
+      version: versionOf(scorer, []),
+    };
 
   const whole = prepare(contenders);
   if (whole.calls > scorer.maxCalls) {
@@ -202,7 +206,7 @@ async function scoreWhatFits(
     // A fit for another version gives way now.
     const version = versionOf(scorer, scores.candidates);
     const ran = strategyFor({ ...plan, scoring: strategy.scoring }, pool, version);
-    return { pool, strategy: ran, scores: { ...scores, tooLong } };
+    return { pool, strategy: ran, scores: { ...scores, tooLong }, version };
   } catch (error) {
     // Only the GPU back end can count tokens, so its cap is met only by asking.
     const isOverCap = error instanceof StepvoteError && error.code === 'over_budget';

@@ -6,7 +6,6 @@ import { kindOf } from './features';
 import { suits } from './fit';
 import { objectionTo } from './fit-scope';
 import { NEEDS } from './plan';
-import { scorerVersionOf } from './score';
 
 /** A step or a candidate that scores under this is taken to be faulty. */
 export const SOUND_THRESHOLD = 0.5;
@@ -134,7 +133,7 @@ const WARNINGS: Record<string, (decision: Decision) => string | false> = {
 
 /** Undefined unless there is a fit on this kind of pool. */
 function whyFitIsSilent(decision: Decision): string | undefined {
-  const { plan, pool, strategy, ballots } = decision;
+  const { plan, pool, strategy, ballots, version } = decision;
   if (!strategy || strategy.aggregator === 'first') return undefined;
   if (strategy.fit) {
     const [[fewest, most], size] = [strategy.fit.predictor.sizes, piecesOf(ballots).length];
@@ -144,7 +143,7 @@ function whyFitIsSilent(decision: Decision): string | undefined {
       : undefined;
   }
   const { origin } = plan.input;
-  const circumstances = { origin, version: scorerVersionOf(decision), candidates: pool.candidates };
+  const circumstances = { origin, version, candidates: pool.candidates };
   const kind = kindOf(pool.rules?.format ?? 'none');
   const suited = plan.fits.flatMap((fit) =>
     fit.predictors.filter((one) => suits(one, kind, strategy.scoring)).map((one) => ({ fit, one })),

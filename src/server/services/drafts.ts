@@ -2,7 +2,7 @@
 import type { Draft } from '../../evaluation/held-out';
 import { fairShare } from '../../fitting/fair-share';
 import { foldDealer, type Observed } from '../../fitting/labels';
-import { learn, MIN_LABELS } from '../../fitting/learn';
+import { learn, MIN_LABELS, originKeyOf } from '../../fitting/learn';
 import { commonest, groupBy } from '../../lib/numbers';
 import { finishInTurns, mapping, pause } from '../../lib/work';
 import { kindOf } from '../../ranking/features';
@@ -73,9 +73,8 @@ export async function draftFit(
 
 /** Origins take turns, so that a busy one cannot crowd out the rest. */
 async function sampleOf(db: Database, heads: readonly Head[], most: typeof LABELS) {
-  const keyed = (...parts: unknown[]) => JSON.stringify(parts);
   const shares = [];
-  for (const own of groupBy(heads, (head) => keyed(head.key, head.generator)).values()) {
+  for (const own of groupBy(heads, (head) => originKeyOf({ origin: head })).values()) {
     await pause();
     // A question counts once for each predictor.
     const asked = own.map((head) => ({

@@ -8,7 +8,6 @@ import { decidedBy, type Decision } from '../../ranking/decide';
 import { strategyFor } from '../../ranking/plan';
 import { strategyOf, usageOf } from '../../ranking/reply';
 import type { RerankRequest } from '../../ranking/request';
-import { scorerVersionOf } from '../../ranking/score';
 import { leadersOf } from '../../ranking/vote';
 import { ballotColumns, type Entry } from '../store/entry';
 import type { AnswerRules } from '../store/schema';
@@ -51,7 +50,7 @@ export async function entryOf(
       user: request.user ? await hashUser(hash, request.user) : null,
       other_user: request.otherUser ? await hashUser(hash, request.otherUser) : null,
       question_hash: await hashQuestion(hash, key, pool.prompt),
-      scorer_version: scorerVersionOf(decision),
+      scorer_version: decision.version,
       ...strategyOf(error ? { pool, strategy: strategyFor(plan, pool) } : decision),
       ...generated,
       experiment: assignment.experiment,

@@ -9,6 +9,7 @@ import {
 } from '../../experiments/replay';
 import { reportOnRewards } from '../../experiments/rewards';
 import { strategyInForce } from '../../experiments/winners';
+import { MIN_LABELS } from '../../fitting/learn';
 import { commonest, groupBy, sum } from '../../lib/numbers';
 import { finishInTurns, mapping } from '../../lib/work';
 import type { Aggregator } from '../../ranking/aggregators';
@@ -51,8 +52,11 @@ export async function replayLog(
   const rewards: z.infer<typeof RewardReplay>[] = [];
   const usable = scanned.filter((one) => one.fit === 'usable' || one.replay === 'usable');
   for (const scorer of new Set(usable.map((one) => one.scorer!))) {
-    const labelled = byVersion((await headsOfLabels(db, scanned, scorer)).heads);
-    const traffic = byVersion(await headsOfTraffic(db, scorer, filters.domain));
+    const { heads: labels } = await headsOfLabels(db, scanned, scorer);
+    const labelled = byVersion(labels);
+    // Traffic serves only to check a fit.
+    const mayFit = labels.length >= MIN_LABELS;
+    const traffic = byVersion(mayFit ? await headsOfTraffic(db, scorer, filters.domain) : []);
     const replayed = byVersion(rows.filter((row) => row.scorer === scorer));
     for (const scorer_version of new Set([...labelled.keys(), ...replayed.keys()])) {
       const own = <T>(all: Map<string | null, T[]>) => all.get(scorer_version) ?? [];

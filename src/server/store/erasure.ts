@@ -5,7 +5,7 @@ import type { Database } from './log';
 import { withRoom } from './retention';
 import { GRAIN_MS, leavingUnits } from './rollups';
 import { erasures, LABELLED, requests } from './schema';
-import { idAt } from './sql';
+import { idAt, sqlList } from './sql';
 import { isTheirs, subjectOf, type Person } from './users';
 
 /** Each takes up to nine queries, and the Free plan allows 50. */
@@ -34,9 +34,9 @@ export async function deleteUserRows(
       .from(requests)
       .where(isTheirs(person))
       .limit(ROUND_ROWS);
-    const ids = listOf(rows.map((row) => row.id));
+    const ids = sqlList(rows.map((row) => row.id));
     const units = new Set([person.user, ...rows.map((row) => row.user)]);
-    const ownUnits = listOf([...units].filter((unit) => !shared.has(unit)));
+    const ownUnits = sqlList([...units].filter((unit) => !shared.has(unit)));
     const results = await d1.batch([
       ...leavingUnits(
         d1,
@@ -54,9 +54,6 @@ export async function deleteUserRows(
   }
   return { deleted, done: false };
 }
-
-const listOf = (values: unknown[]): SQL =>
-  sql`(select value from json_each(${JSON.stringify(values)}))`;
 
 /** What must be on record before any row goes, so that an erasure that fails halfway can be repeated. */
 function marks(person: Person, now: number): SQL[] {

@@ -7,6 +7,7 @@ import { inBatches } from '../../lib/numbers';
 import { pause } from '../../lib/work';
 import type { Database } from './log';
 import { LABELLED, requests, stepScores } from './schema';
+import { sqlList } from './sql';
 
 /** How far back a scan looks, and how much of that one query reads. */
 const SCAN = { labelled: 50_000, traffic: 20_000, page: 2_000 };
@@ -121,7 +122,7 @@ const POOL = {
 };
 
 const isAmong = (some: readonly { id: string }[]) =>
-  sql`${requests.id} in (select value from json_each(${JSON.stringify(some.map(({ id }) => id))}))`;
+  sql`${requests.id} in ${sqlList(some.map(({ id }) => id))}`;
 
 /** Enough of a request to choose a sample by. */
 export type Head = Awaited<ReturnType<typeof readHeads>>[number];

@@ -5,7 +5,7 @@ import type { Entry } from './entry';
 import { withRoom } from './retention';
 import { GRAIN_MS, recounting } from './rollups';
 import { requests, stepScores, texts, type Row } from './schema';
-import { rowsFromJson } from './sql';
+import { rowsFromJson, sqlList } from './sql';
 import { subjectsOf } from './users';
 
 export type Database = DrizzleD1Database & { $client: D1Database };
@@ -83,6 +83,6 @@ export function readRequests(db: Database, ids: readonly string[]) {
     .from(requests)
     .leftJoin(stepScores, eq(stepScores.id, requests.id))
     .leftJoin(texts, eq(texts.id, requests.id))
-    .where(sql`${requests.id} in (select value from json_each(${JSON.stringify(ids)}))`)
+    .where(sql`${requests.id} in ${sqlList(ids)}`)
     .orderBy(requests.id);
 }

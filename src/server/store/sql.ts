@@ -1,5 +1,5 @@
 /** The write path runs for every request, so its SQL is built once and not by the query builder. */
-import { getTableColumns, getTableName, type Table } from 'drizzle-orm';
+import { getTableColumns, getTableName, sql, type SQL, type Table } from 'drizzle-orm';
 
 /** Selects whole rows of `table` from `?1`, a JSON array of objects. D1 binds only 100 values. */
 export function rowsFromJson(table: Table): string {
@@ -24,6 +24,11 @@ export function addTo(
       .join(', ')}
     from ${source} group by ${keys}
     on conflict do update set ${names.map((name) => `${name} = ${name} + excluded.${name}`).join(', ')}`;
+}
+
+/** What follows `in`, for any number of values, since it binds them as one. */
+export function sqlList(values: readonly unknown[]): SQL {
+  return sql`(select value from json_each(${JSON.stringify(values)}))`;
 }
 
 /** The ids of requests made before `time` sort under this. */
